@@ -1,0 +1,1 @@
+"""Random forests with a sense of space."""
