@@ -1,0 +1,1 @@
+"""What the three papers share: gains, split tests, a flat-array tree, and one grower."""

@@ -1,0 +1,129 @@
+"""Trees grown on labelled samples: random candidates, scored by class entropy or a given gain."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from refimpl.arrays import Bools, Counts, Floats, Ints
+from refimpl.forest.canvas import Canvas
+from refimpl.forest.gains import information_gain
+from refimpl.forest.grower import Nodes, Objective, grow
+from refimpl.forest.splits import VALUE, Source, SplitTests, draw_tests, goes_right
+from refimpl.forest.tree import Tree
+
+SCORED = 512  # a node with more samples than this is judged on this many
+
+Gain = Callable[[Nodes, Floats], Floats]
+"""Scores (n, C) from nodes and `right` (n, S, C), which is 1 where a present sample goes right."""
+
+
+def random_search(
+    source: Source,
+    draw: Callable[[int], SplitTests],
+    gain: Gain,
+    min_leaf: int,
+    rng: np.random.Generator,
+) -> Objective:
+    """An objective for `grow`: score random tests by `gain`.
+
+    `draw(S)` gives the tests for nodes that show S samples; one batch of nodes shares them. Each
+    node takes each test's threshold from the response of one of its own samples.
+    """
+
+    def objective(nodes: Nodes) -> tuple[SplitTests, Floats]:
+        n, width = nodes.samples.shape
+        tests = draw(width)
+        count = len(tests.kind)
+        response = tests.addressed(source).respond(source, nodes.samples[..., None])  # (n, S, C)
+        size = nodes.present.sum(axis=1, keepdims=True)
+        donor = (rng.random((n, count)) * size).astype(np.intp)
+        threshold = np.take_along_axis(response, donor[:, None], axis=1)
+        right = (goes_right(response, threshold) & nodes.present[..., None]).astype(np.float32)
+
+        right_size = np.ones(width, np.float32) @ right
+        allowed = np.minimum(right_size, size - right_size) >= min_leaf
+        candidates = tests.apply(lambda field: np.broadcast_to(field, (n, *field.shape)))
+        scores = np.where(allowed, gain(nodes, right), -np.inf)
+        return replace(candidates, threshold=threshold[:, 0]), scores
+
+    return objective
+
+
+def class_gain(labels: Ints) -> Gain:
+    """The information gain about `labels`, which has one class for each sample."""
+    return lambda nodes, right: label_gain(labels[nodes.samples], nodes.present, right)
+
+
+def label_gain(labels: Ints, present: Bools, right: Floats) -> Floats:
+    """The information gain (n, C) about labels (n, S)."""
+    left_counts, right_counts = side_sums(one_hot(labels, present), right)
+    return information_gain(left_counts, right_counts)
+
+
+def one_hot(labels: Ints, present: Bools) -> Floats:
+    """Labels (n, S) as indicators (n, k, S), with a row only for the k classes that a node has."""
+    ordered = np.sort(labels, axis=1)
+    is_new = np.diff(ordered, axis=1, prepend=ordered[:, :1] - 1) != 0
+    rank = np.cumsum(is_new, axis=1) - 1
+    classes = np.repeat(ordered[:, :1] - 1, rank.max() + 1, axis=1)  # spare rows match nothing
+    np.put_along_axis(classes, rank, ordered, axis=1)
+    return ((classes[..., None] == labels[:, None]) & present[:, None]).astype(np.float32)
+
+
+def side_sums(values: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """Sum values (n, k, S) over the left and the right side of each split: two of (n, C, k)."""
+    right_sums = values @ right
+    left_sums = values.sum(axis=-1, keepdims=True) - right_sums
+    return left_sums.swapaxes(1, 2), right_sums.swapaxes(1, 2)
+
+
+def leaf_histograms(leaves: Ints, labels: Ints, leaf_count: int, class_count: int) -> Counts:
+    """How many samples of each class reached each leaf: (leaves, K)."""
+    cells = np.bincount(leaves * class_count + labels, minlength=leaf_count * class_count)
+    return cells.reshape(leaf_count, class_count)
+
+
+def normalise(weights: Floats) -> Floats:
+    """Scale weights (..., K) to sum to 1. Where all are 0, the result is uniform."""
+    total = np.einsum("...k->...", weights)[..., None]
+    empty = total == 0
+    return (weights + empty) / (total + empty * np.float32(weights.shape[-1]))
+
+
+def rebalance(counts: Counts, prior: Floats) -> Floats:
+    """Class distributions (..., K) as if every class had been equally common in training."""
+    return normalise(counts / np.where(prior > 0, prior, 1))
+
+
+def descriptor_tree(
+    descriptors: Floats,
+    labels: Ints,
+    samples: Ints,
+    rng: np.random.Generator,
+    *,
+    candidates: int,
+    max_depth: int,
+    min_leaf: int,
+) -> tuple[Tree, Ints]:
+    """A classification tree on the rows `samples` of descriptors (N, D), and those rows' leaves.
+
+    Each test compares one value of the descriptor with a threshold. To route other rows, use
+    `tree.leaves(Canvas.of_table(rows), np.arange(len(rows)))`.
+    """
+    source = Canvas.of_table(descriptors)
+
+    def draw(_: int) -> SplitTests:
+        return draw_tests(rng, candidates, [VALUE], descriptors.shape[1], radius=0)
+
+    objective = random_search(source, draw, class_gain(labels), min_leaf, rng)
+    scored = max(SCORED, 8 * min_leaf)
+    return grow(
+        source,
+        samples,
+        objective,
+        max_depth=max_depth,
+        min_leaf=min_leaf,
+        labels=labels,
+        scored=scored,
+    )

@@ -1,0 +1,134 @@
+"""The one grower. It grows a whole level at a time, and knows nothing of what makes a split good."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from refimpl.arrays import Bools, Floats, Ints
+from refimpl.forest.splits import Source, SplitTests, goes_right
+from refimpl.forest.tree import Tree
+
+BATCH_SAMPLES = 4096  # small nodes are scored together, this many samples at a time
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """A batch of n nodes of similar size, each with up to S of its samples."""
+
+    samples: Ints  # (n, S), padded with repeats
+    present: Bools  # (n, S), false on the padding
+
+    def __getitem__(self, index: Any) -> Self:
+        return type(self)(self.samples[index], self.present[index])
+
+
+Objective = Callable[[Nodes], tuple[SplitTests, Floats]]
+"""Gives C candidate tests for each node and their scores, both (n, C). -inf forbids a test."""
+
+
+@dataclass(frozen=True)
+class Level:
+    """The samples at one depth, sorted by node: node i has the next `sizes[i]` of them."""
+
+    samples: Ints
+    sizes: Ints
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+
+def grow(
+    source: Source,
+    samples: Ints,
+    objective: Objective,
+    *,
+    max_depth: int,
+    min_leaf: int,
+    labels: Ints | None = None,
+    scored: int | None = None,
+) -> tuple[Tree, Ints]:
+    """Split each node by its best candidate, for as long as one is allowed.
+
+    A node is a leaf at `max_depth`, when it cannot fill two leaves of `min_leaf`, or when all its
+    samples have the same one of `labels`. The objective sees at most `scored` samples of a node.
+    Returns the tree, and the leaf of each of `samples`.
+    """
+    level = Level(samples, np.array([len(samples)]))
+    tests, children = [], []
+    first = 0  # the number of the level's first node
+    node_of = np.zeros(samples.max() + 1, np.intp)
+    while count := len(level.sizes):
+        node_of[level.samples] = np.repeat(first + np.arange(count), level.sizes)
+        splittable = (level.sizes >= 2 * min_leaf) & (len(tests) < max_depth)
+        if labels is not None:
+            splittable &= _mixed(level, labels)
+        split, best = _best_tests(level, np.flatnonzero(splittable), objective, scored)
+
+        # The next level has all the left children, then all the right ones.
+        child = np.repeat(first + np.arange(count), 2).reshape(count, 2)
+        child[split] = first + count + np.arange(2 * len(split)).reshape(2, -1).T
+        children.append(child.astype(np.int32))
+        tests.append(_scatter(best, split, count))
+        level = _next_level(level, split, best, source)
+        first += count
+    tree = Tree(SplitTests.join(tests), np.concatenate(children))
+    return tree, tree.leaf_numbers[node_of[samples]]
+
+
+def _mixed(level: Level, labels: Ints) -> Bools:
+    label, starts = labels.take(level.samples), level.starts
+    return np.minimum.reduceat(label, starts) < np.maximum.reduceat(label, starts)
+
+
+def _best_tests(
+    level: Level, nodes: Ints, objective: Objective, scored: int | None
+) -> tuple[Ints, SplitTests]:
+    """Those of `nodes` that have an allowed candidate, in order, and the best one of each."""
+    split = [nodes[:0]]
+    tests = [SplitTests.from_probes(np.zeros(0), np.zeros((0, 3)), np.zeros((0, 3)))]
+    for members, batch in _batches(level, nodes, scored):
+        candidates, scores = objective(batch)
+        allowed = np.flatnonzero(scores.max(axis=1) > -np.inf)
+        split.append(members[allowed])
+        tests.append(candidates[allowed, scores[allowed].argmax(axis=1)])
+    order = np.argsort(np.concatenate(split))
+    return np.concatenate(split)[order], SplitTests.join(tests)[order]
+
+
+def _batches(level: Level, nodes: Ints, scored: int | None) -> Iterator[tuple[Ints, Nodes]]:
+    """Group nodes by size. One with more than `scored` samples shows an evenly spaced few."""
+    starts, sizes = level.starts[:, None], level.sizes[:, None]
+    shown = np.minimum(level.sizes, scored or len(level.samples))
+    nodes = nodes[np.argsort(-shown[nodes], kind="stable")]
+    while len(nodes):
+        width = shown[nodes[0]]
+        members = nodes[: max(BATCH_SAMPLES // width, 1)]
+        members = members[2 * shown[members] > width]  # padding is wasted work
+        place = np.arange(width) * np.maximum(sizes[members], width) // width
+        samples = level.samples[starts[members] + place % sizes[members]]
+        yield members, Nodes(samples, place < sizes[members])
+        nodes = nodes[len(members) :]
+
+
+def _scatter(tests: SplitTests, nodes: Ints, count: int) -> SplitTests:
+    """`count` tests: the given ones at `nodes`, and zeros at the leaves."""
+    spread = tests.apply(lambda field: np.zeros((count, *field.shape[1:]), field.dtype))
+    for target, field in zip(vars(spread).values(), vars(tests).values()):
+        target[nodes] = field
+    return spread
+
+
+def _next_level(level: Level, split: Ints, tests: SplitTests, source: Source) -> Level:
+    is_split = np.zeros(len(level.sizes), bool)
+    is_split[split] = True
+    parents = Level(level.samples[np.repeat(is_split, level.sizes)], level.sizes[split])
+    test = tests.addressed(source).apply(lambda field: np.repeat(field, parents.sizes, axis=0))
+    right = goes_right(test.respond(source, parents.samples), test.threshold)
+    right_sizes = np.add.reduceat(right, parents.starts, dtype=np.intp)
+    return Level(
+        np.concatenate([parents.samples.compress(~right), parents.samples.compress(right)]),
+        np.concatenate([parents.sizes - right_sizes, right_sizes]),
+    )
