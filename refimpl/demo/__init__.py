@@ -1,0 +1,14 @@
+"""Pictures of each method at work, on scenes that are drawn here. The manual's figures too."""
+
+from dataclasses import dataclass
+
+from refimpl.arrays import Array
+
+
+@dataclass(frozen=True)
+class Figure:
+    """What each module's `figures()` yields."""
+
+    name: str  # the file's stem
+    picture: Array  # uint8 (H, W, 3)
+    caption: str  # one line, with what was measured

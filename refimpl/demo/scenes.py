@@ -1,0 +1,46 @@
+"""Generated scenes with known labels. Each function returns a float image and its mask."""
+
+import numpy as np
+from scipy import ndimage
+
+from refimpl.arrays import Bools, Floats, Ints
+
+SKY, HILL, GRASS, BALL = range(4)
+
+
+def interleaved_mixtures(rng: np.random.Generator, side: int = 128) -> tuple[Floats, Ints]:
+    """Fig. 2 of SCRF: a disc of greys 0 and 3 on a ground of greys 1 and 2."""
+    inside = disc((side, side), (side / 2, side / 2), radius=0.38 * side)  # 45% of the area
+    coin = rng.integers(2, size=inside.shape)
+    grey = np.where(inside, 3 * coin, 1 + coin) + rng.normal(0, 0.1, inside.shape)
+    return (grey - grey.min()) / np.ptp(grey), inside.astype(int)
+
+
+def landscape(rng: np.random.Generator, shape: tuple[int, int] = (120, 160)) -> tuple[Floats, Ints]:
+    """Sky, hills, grass and two balls, each with its own texture, under an uneven light."""
+    height, width = shape
+    y, x = np.indices(shape) / np.reshape(shape, (2, 1, 1))
+    mask = np.full(shape, SKY)
+    mask[y > 0.35 + 0.1 * np.sin(7 * x + rng.uniform(0, 6))] = HILL
+    mask[y > 0.62 + 0.04 * np.sin(4 * x + rng.uniform(0, 6))] = GRASS
+    for left in (0.15, 0.6):
+        centre = height * rng.uniform(0.55, 0.8), width * rng.uniform(left, left + 0.25)
+        mask[disc(shape, centre, height * rng.uniform(0.1, 0.16))] = BALL
+
+    colours = np.array([[0.55, 0.7, 0.9], [0.45, 0.42, 0.38], [0.3, 0.55, 0.25], [0.8, 0.35, 0.25]])
+    grains = [(0.03, (4, 9)), (0.07, (1.5, 1.5)), (0.09, (1.5, 0.5)), (0.04, (1, 1))]
+    textures = np.array([strength * noise(rng, shape, blur) for strength, blur in grains])
+    shade = np.choose(mask, textures) + 0.03 * noise(rng, shape, (20, 20))
+    image = colours[mask] + shade[..., None] + rng.normal(0, 0.015, (*shape, 3))
+    return image.clip(0, 1), mask
+
+
+def disc(shape: tuple[int, int], centre: tuple[float, float], radius: float) -> Bools:
+    rows, columns = np.indices(shape)
+    return np.hypot(rows - centre[0], columns - centre[1]) < radius
+
+
+def noise(rng: np.random.Generator, shape: tuple[int, int], blur: tuple[float, float]) -> Floats:
+    """Smooth noise with deviation 1."""
+    field = ndimage.gaussian_filter(rng.normal(size=shape), blur)
+    return (field - field.mean()) / field.std()

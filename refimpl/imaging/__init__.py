@@ -1,0 +1,1 @@
+"""Image processing that belongs to no one paper."""

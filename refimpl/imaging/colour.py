@@ -1,0 +1,84 @@
+"""From the arrays that users have to floats in [0, 1], and from there to CIE Lab."""
+
+from typing import Any
+
+import numpy as np
+
+from refimpl.arrays import Array, Floats
+from refimpl.errors import MAX_PIXELS, InputError
+
+MAX_CHANNELS = 512
+_ROUNDING = 1e-5  # resizing and filtering overshoot [0, 1] by about this much
+
+# Linear sRGB to XYZ, with each row divided by the D65 white point.
+_TO_XYZ = np.array(
+    [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
+)
+_TO_XYZ = (_TO_XYZ / _TO_XYZ.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def checked_image(image: Any) -> Array:
+    """The image as (H, W, C) without a copy, or an error that says what is wrong with it."""
+    array = np.asarray(image)
+    shape = array.shape
+    if array.ndim not in (2, 3) or array.size == 0:
+        raise InputError(f"an image has shape {shape}; give an array (H, W) or (H, W, C)")
+    if array.ndim == 3 and shape[0] <= 4 < shape[2] and shape[1] > 4:
+        raise InputError(
+            f"an image of shape {shape} has its channels first; use np.moveaxis(image, 0, -1)"
+        )
+    array = np.atleast_3d(array)
+    if shape[0] * shape[1] > MAX_PIXELS or array.shape[2] > MAX_CHANNELS:
+        raise InputError(
+            f"an image of shape {shape} is past the limit of {MAX_PIXELS:,} pixels and "
+            f"{MAX_CHANNELS} channels; shrink or crop it"
+        )
+    if array.dtype.kind == "f":
+        low, high = array.min(), array.max()
+        if np.isnan(low):
+            raise InputError("an image holds NaN; replace it, for instance with np.nan_to_num")
+        if low < -_ROUNDING or high > 1 + _ROUNDING:
+            raise InputError(
+                f"a float image runs from {low:g} to {high:g}; scale it to [0, 1], or use uint8"
+            )
+    elif array.dtype.kind not in "bu" or array.dtype.itemsize > 2:
+        raise InputError(
+            f"an image has dtype {array.dtype}; convert it to uint8, uint16, or floats in [0, 1]"
+        )
+    return array
+
+
+def as_floats(image: Array) -> Floats:
+    """A checked image as new float32 (H, W, C) in [0, 1]. RGBA is laid over white."""
+    white = np.iinfo(image.dtype).max if image.dtype.kind == "u" else 1
+    floats = np.divide(image, white, dtype=np.float32, order="C")
+    if floats.shape[2] == 4:
+        colour, alpha = floats[..., :3], floats[..., 3:]
+        floats = colour * alpha + (1 - alpha)
+    return np.clip(floats, 0, 1, out=floats)
+
+
+def channel_count(image: Array) -> int:
+    """The channels of (H, W, C), not counting alpha."""
+    return 3 if image.shape[2] == 4 else image.shape[2]
+
+
+def is_grey(image: Array) -> bool:
+    """Whether (H, W, C) has one channel, or equal red, green and blue."""
+    return channel_count(image) in (1, 3) and bool((image[..., 1:3] == image[..., :1]).all())
+
+
+def lab(image: Floats) -> Floats:
+    """sRGB (H, W, 3) as CIE Lab divided by 100: L in [0, 1], a and b in about [-1, 1].
+
+    An image with any other number of channels has no colours to convert, and comes back as it is.
+
+    >>> lab(np.array([[[1.0, 0.0, 0.0]]])).round(2)
+    array([[[0.53, 0.8 , 0.67]]])
+    """
+    if image.shape[2] != 3:
+        return image
+    linear = np.where(image > 0.04045, ((image + 0.055) / 1.055) ** 2.4, image / 12.92)
+    xyz = np.tensordot(_TO_XYZ, linear, axes=(1, 2))
+    x, y, z = np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (841 / 108) + 4 / 29)
+    return np.stack([1.16 * y - 0.16, 5 * (x - y), 2 * (y - z)], axis=-1)

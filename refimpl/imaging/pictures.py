@@ -1,0 +1,61 @@
+"""Arrays as pictures to look at: uint8 RGB, (H, W, 3)."""
+
+import colorsys
+from collections.abc import Mapping
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from refimpl.arrays import Array, Floats, Ints
+from refimpl.imaging.colour import as_floats, checked_image
+from refimpl.imaging.filters import resize_labels
+
+_GAP, _TITLE_HEIGHT = 8, 20
+
+
+def as_picture(image: Array) -> Array:
+    """Any image, or a map in [0, 1]. Of many channels, the mean is shown."""
+    values = as_floats(checked_image(image))
+    if values.shape[2] != 3:
+        values = np.repeat(values.mean(axis=2, keepdims=True), 3, axis=2)
+    return np.rint(values * 255).astype(np.uint8)
+
+
+def palette(count: int) -> Array:
+    """Colours (count, 3) that are easy to tell apart."""
+    hues = (0.58 + 0.382 * np.arange(count)) % 1  # golden-ratio steps never come back
+    colours = [colorsys.hsv_to_rgb(hue, 0.65, 0.95 - 0.2 * (i % 3)) for i, hue in enumerate(hues)]
+    return (np.reshape(colours, (count, 3)) * 255).astype(np.uint8)
+
+
+def paint(labels: Ints, colours: Array | None = None) -> Array:
+    """Labels 0 to K - 1 in their colours (K, 3). Unlabelled pixels, -1, are black."""
+    colours = palette(int(labels.max()) + 1) if colours is None else colours
+    return np.vstack([colours, [0, 0, 0]]).astype(np.uint8)[labels]
+
+
+def blend(probabilities: Floats, colours: Array) -> Array:
+    """A distribution at each pixel (H, W, K), as the mix of its classes' colours."""
+    return np.rint(probabilities @ colours.astype(np.float32)).astype(np.uint8)
+
+
+def overlay(image: Array, painted: Array) -> Array:
+    """Painted labels, half transparent, over their image."""
+    return as_picture(image) // 2 + painted // 2
+
+
+def panels(pictures: Mapping[str, Array], columns: int | None = None, width: int = 200) -> Array:
+    """Titled pictures in a grid, each resized to `width`. Titles should be plain ASCII."""
+    cells = [
+        as_picture(resize_labels(p, (max(round(len(p) * width / p.shape[1]), 1), width)))
+        for p in pictures.values()
+    ]
+    columns = columns or len(cells)
+    step_x, step_y = width + _GAP, max(map(len, cells)) + _TITLE_HEIGHT + _GAP
+    sheet = Image.new("RGB", (columns * step_x + _GAP, -(-len(cells) // columns) * step_y), "white")
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)
+    for index, (title, cell) in enumerate(zip(pictures, cells)):
+        left, top = index % columns * step_x + _GAP, index // columns * step_y
+        pen.text((left, top + 3), title, fill="black", font=font)
+        sheet.paste(Image.fromarray(cell), (left, top + _TITLE_HEIGHT))
+    return np.asarray(sheet)
