@@ -1,0 +1,67 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+from importlib import import_module
+from importlib.metadata import version
+from typing import NoReturn
+
+from refimpl.errors import InputError
+
+COMMANDS = {
+    "demo": "draw scenes, run every method on them, and write pictures",
+    "contours": "find the contours of images, with no training",
+    "regions": "build a hierarchy of regions from each image's contours",
+    "train": "learn a segmenter from images and masks",
+    "predict": "label images with a trained model",
+    "score": "compare contours, regions or labels with the truth",
+    "reproduce": "run a paper's experiment, and print our table beside theirs",
+    "check": "test another implementation of the equations against this one",
+    "vectors": "write the frozen test vectors",
+}
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else list(argv)
+    # Work is spread over processes, and BLAS threads would only fight with them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        args = _parser(argv).parse_args(argv)
+        return args.run(args)
+    except InputError as error:
+        complain(str(error))
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (MemoryError, BrokenExecutor):
+        complain("ran out of memory, or a worker was killed; use fewer --jobs or smaller inputs")
+    except KeyboardInterrupt:
+        complain("interrupted; finished outputs are kept")
+        return 130
+    return 1
+
+
+def complain(message: str) -> None:
+    print(f"refimpl: {message}", file=sys.stderr)
+
+
+def _parser(argv: Sequence[str]) -> ArgumentParser:
+    parser = Parser(prog="refimpl", description="Random forests with a sense of space.")
+    parser.add_argument("--version", action="version", version=version("refimpl"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:  # import only what will run
+            module = import_module(f"refimpl.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,97 @@
+"""Options that several commands share."""
+
+import sys
+import time
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from refimpl.errors import InputError
+from refimpl.settings import Rule, Settings
+from refimpl.workers import Workers, cores
+
+Estimator = TypeVar("Estimator", bound=Settings)
+
+
+def add_work_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, metavar="N", help="processes (default: all cores)")
+
+
+def add_list_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--list", type=Path, metavar="FILE", help="use only the stems in FILE")
+
+
+def add_overwrite_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace existing outputs")
+
+
+def add_mask_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--classes", metavar="msrc21|FILE", help="class names with their ids or colours"
+    )
+    parser.add_argument("--ignore", metavar="ID|none", help="the mask value that is unlabelled")
+
+
+def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Settings]]) -> None:
+    """`--method`, whose default is the first, and a flag for each parameter of each method."""
+    parser.add_argument("--method", choices=list(methods), default=next(iter(methods)))
+    uses: dict[str, list[tuple[str, Any, Rule]]] = {}
+    for method, estimator in methods.items():
+        for name, (default, rule) in estimator.rules().items():
+            uses.setdefault(name, []).append((method, default, rule))
+    group = parser.add_argument_group("parameters, with each method's default")
+    for name, users in uses.items():
+        defaults = ", ".join(f"{method}: {_shown(default)}" for method, default, _ in users)
+        rule = users[0][2]
+        text = f"{rule.meaning} [{defaults}]".replace("%", "%%")
+        group.add_argument(_flag(name), default=SUPPRESS, help=text, **_parsing(rule))
+
+
+def estimator(args: Namespace, methods: Mapping[str, type[Estimator]]) -> Estimator:
+    """The chosen method, with the parameters that were given."""
+    chosen = methods[args.method]
+    given = {n: getattr(args, n) for m in methods.values() for n in m.rules() if n in args}
+    for name in given.keys() - chosen.rules().keys():
+        raise InputError(f"--method {args.method} has no {_flag(name)}; leave it out")
+    return chosen(**given)
+
+
+def workers(args: Namespace) -> Workers:
+    return Workers(cores() if args.jobs is None else args.jobs, progress=ProgressLine())
+
+
+class ProgressLine:
+    """Progress on standard error: one live line in a terminal, an occasional line in a log."""
+
+    def __init__(self) -> None:
+        self.live = sys.stderr.isatty()
+        self.shown_at = time.monotonic()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self.live:
+            line = f"{stage}: {done}/{total}" if done < total else ""
+            print(f"\x1b[K{line}", end="\r", file=sys.stderr, flush=True)
+        elif time.monotonic() - self.shown_at >= 2:
+            print(f"{stage}: {done}/{total}", file=sys.stderr, flush=True)
+            self.shown_at = time.monotonic()
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _shown(default: Any) -> str:
+    return (
+        ",".join(default) if isinstance(default, tuple) else str(default).replace("None", "unset")
+    )
+
+
+def _parsing(rule: Rule) -> dict[str, Any]:
+    if rule.kind is bool:
+        return {"action": BooleanOptionalAction}
+    if rule.kind is tuple:
+        return {"type": lambda text: tuple(text.split(",")), "metavar": ",".join(rule.choices)}
+    if rule.choices:
+        return {"type": rule.kind, "choices": rule.choices}
+    return {"type": rule.kind, "metavar": "N" if rule.kind is int else "X"}
