@@ -1,0 +1,1 @@
+"""The only code that opens images, masks, data sets and models. It knows only arrays."""

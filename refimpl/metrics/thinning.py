@@ -1,0 +1,65 @@
+"""Guo and Hall's thinning (CACM 1989, algorithm A1), which the BSDS benchmark uses.
+
+The rule is pure logic, so it is written with bitwise operators, and each bit of a byte carries
+a different map: eight thresholds are thinned for the price of one.
+"""
+
+import numpy as np
+
+from refimpl.arrays import Bools, Ints
+
+
+def thin(maps: Bools) -> Bools:
+    """Thin each of a stack of binary maps, shape (N, H, W), to lines one pixel wide.
+
+    >>> thin(np.ones((1, 3, 5), bool))[0].astype(int)
+    array([[0, 0, 0, 0, 0],
+           [0, 1, 1, 1, 0],
+           [0, 0, 0, 0, 0]])
+    """
+    thinned = np.empty(maps.shape, bool)
+    for start in range(0, len(maps), 8):
+        group = maps[start : start + 8].astype(np.uint8)
+        bits = np.arange(len(group), dtype=np.uint8)[:, None, None]
+        packed = np.bitwise_or.reduce(group << bits)
+        thinned[start : start + 8] = _thin_bits(packed) >> bits & 1
+    return thinned
+
+
+def _thin_bits(packed: Ints) -> Ints:
+    """Alternate the two passes on an (H, W) array of bytes until neither deletes a pixel."""
+    padded = np.pad(packed, 1)
+    flat, width = padded.ravel(), padded.shape[1]
+    start, stop = width + 1, flat.size - width - 1
+    steps = [1, 1 - width, -width, -1 - width, -1, width - 1, width, width + 1]
+    pixels = flat[start:stop]
+    x = [flat[start + step : stop + step] for step in steps]  # views, which follow deletions
+    while True:
+        before = pixels.copy()
+        pixels &= ~_deletable(*x)
+        pixels &= ~_deletable(*x[4:], *x[:4])  # the second pass is the first, turned by 180°
+        if np.array_equal(pixels, before):
+            return flat.reshape(padded.shape)[1:-1, 1:-1]
+
+
+def _deletable(*neighbours: Ints) -> Ints:
+    """The first pass's three conditions. Neighbours run anticlockwise from the east."""
+    x1, x2, x3, x4, x5, x6, x7, x8 = neighbours
+    n1 = x1 | x2, x3 | x4, x5 | x6, x7 | x8
+    n2 = x2 | x3, x4 | x5, x6 | x7, x8 | x1
+    crossings = ~x1 & n2[0], ~x3 & n2[1], ~x5 & n2[2], ~x7 & n2[3]
+    one_crossing = _any(*crossings) & ~_two_or_more(*crossings)
+    two_or_three = _two_or_more(*n1) & _two_or_more(*n2) & ~(_all(*n1) & _all(*n2))
+    return one_crossing & two_or_three & ~((x2 | x3 | ~x8) & x1)
+
+
+def _any(a: Ints, b: Ints, c: Ints, d: Ints) -> Ints:
+    return a | b | c | d
+
+
+def _two_or_more(a: Ints, b: Ints, c: Ints, d: Ints) -> Ints:
+    return a & b | c & d | (a | b) & (c | d)
+
+
+def _all(a: Ints, b: Ints, c: Ints, d: Ints) -> Ints:
+    return a & b & c & d
