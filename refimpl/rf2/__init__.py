@@ -1,0 +1,1 @@
+"""(RF)²: a random forest supplies the potentials of a random field over regions."""
