@@ -98,7 +98,8 @@ class Segmenter(Settings, ABC, Generic[Learned]):
         They have the size at which the model worked, which is smaller than a large image.
         """
         image = self._working_image(image)
-        return self._priors(shrink(image, shape_within(image.shape, self.max_pixels)))
+        priors = self._priors(shrink(image, shape_within(image.shape, self.max_pixels)))
+        return dict(zip(priors, np.broadcast_arrays(*priors.values())))
 
     @property
     def classes(self) -> Ints:

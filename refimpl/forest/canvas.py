@@ -39,7 +39,7 @@ class Canvas:
     def of_images(cls, images: Iterable[Array], sampled: Sequence[Array], margin: int) -> Self:
         """The pixels marked in `sampled`, a boolean (H, W) for each image, in reading order."""
         corners, extent = _shelve([np.add(mask.shape, 2 * margin) for mask in sampled])
-        origins = []
+        origins: list[Ints] = []
         for image, mask, (top, left) in zip(images, sampled, corners):
             padded = np.pad(image, [(margin, margin), (margin, margin), (0, 0)], mode="edge")
             height, width, channels = padded.shape

@@ -72,10 +72,10 @@ def one_hot(labels: Ints, present: Bools) -> Floats:
 
 
 def side_sums(values: Floats, right: Floats) -> tuple[Floats, Floats]:
-    """Sum values (n, k, S) over the left and the right side of each split: two of (n, C, k)."""
+    """Sum values (..., k, S) over the left and the right side of C splits: two of (..., C, k)."""
     right_sums = values @ right
     left_sums = values.sum(axis=-1, keepdims=True) - right_sums
-    return left_sums.swapaxes(1, 2), right_sums.swapaxes(1, 2)
+    return left_sums.swapaxes(-1, -2), right_sums.swapaxes(-1, -2)
 
 
 def leaf_histograms(leaves: Ints, labels: Ints, leaf_count: int, class_count: int) -> Counts:

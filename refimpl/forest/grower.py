@@ -1,4 +1,4 @@
-"""The one grower. It grows a whole level at a time, and knows nothing of what makes a split good."""
+"""The one grower. It grows a level at a time, and knows nothing of what makes a split good."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -57,7 +57,8 @@ def grow(
     Returns the tree, and the leaf of each of `samples`.
     """
     level = Level(samples, np.array([len(samples)]))
-    tests, children = [], []
+    tests: list[SplitTests] = []
+    children = []
     first = 0  # the number of the level's first node
     node_of = np.zeros(samples.max() + 1, np.intp)
     while count := len(level.sizes):

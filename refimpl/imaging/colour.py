@@ -82,3 +82,9 @@ def lab(image: Floats) -> Floats:
     xyz = np.tensordot(_TO_XYZ, linear, axes=(1, 2))
     x, y, z = np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (841 / 108) + 4 / 29)
     return np.stack([1.16 * y - 0.16, 5 * (x - y), 2 * (y - z)], axis=-1)
+
+
+def lab_levels(colours: Floats) -> Array:
+    """What `lab` gives, as uint8 for split tests."""
+    shift = np.array([0, 0.5, 0.5] if colours.shape[2] == 3 else 0, np.float32)
+    return np.rint((colours + shift) * 255).clip(0, 255).astype(np.uint8)

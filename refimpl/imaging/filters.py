@@ -18,6 +18,19 @@ def box_mean(values: Floats, size: int) -> Floats:
     return ndimage.uniform_filter(values, (size, size, 1)[: values.ndim])
 
 
+def window_sums(values: Floats, size: int) -> Floats:
+    """The sum of (H, W, C) over the part of each pixel's window that lies in the image."""
+    for axis in (0, 1):  # not a running sum, whose rounding would leave dust where there is nothing
+        values = ndimage.correlate1d(values, np.ones(size), axis, mode="constant")
+    return values
+
+
+def gradient(plane: Floats) -> tuple[Floats, Floats]:
+    """Differences between the pixels below and above, and right and left, of each in (H, W)."""
+    padded = np.pad(plane, 1, mode="edge")
+    return padded[2:, 1:-1] - padded[:-2, 1:-1], padded[1:-1, 2:] - padded[1:-1, :-2]
+
+
 def bilateral(image: Floats, spatial: float, tonal: float) -> Floats:
     """Smooth (H, W, C) with Gaussian weights on both distance and difference in value."""
     radius = math.ceil(2 * spatial)

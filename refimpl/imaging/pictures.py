@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from scipy import ndimage
 
 from refimpl.arrays import Array, Floats, Ints
 from refimpl.imaging.colour import as_floats, checked_image
@@ -42,6 +43,15 @@ def blend(probabilities: Floats, colours: Array) -> Array:
 def overlay(image: Array, painted: Array) -> Array:
     """Painted labels, half transparent, over their image."""
     return as_picture(image) // 2 + painted // 2
+
+
+def outlined(image: Array, regions: Ints) -> Array:
+    """The image with the borders of its regions in yellow."""
+    width = 2 + max(regions.shape) // 700
+    border = ndimage.maximum_filter(regions, width) != ndimage.minimum_filter(regions, width)
+    picture = as_picture(image)
+    picture[border] = 255, 230, 0
+    return picture
 
 
 def panels(pictures: Mapping[str, Array], columns: int | None = None, width: int = 200) -> Array:

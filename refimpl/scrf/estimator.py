@@ -75,16 +75,15 @@ class ContourForest(Settings):
     def layers(self, image: Array) -> Floats:
         """The paper's six layers: Lab, and Lab under a bilateral filter.
 
-        A grey or many-channel image gives its channels instead of Lab, stretched to [0, 1].
+        A grey or many-channel image gives its channels instead of Lab. All are stretched alike,
+        so that the widest spans [0, 1], and a dim image has the contours of a bright one.
         """
         values = as_floats(checked_image(image))
         values = values[..., :1] if is_grey(values) else values
-        values = resize(values, shape_within(values.shape, self.max_pixels))
-        if values.shape[2] != 3:
-            values = (values - values.min()) / (np.ptp(values) or 1)
-        plain = lab(values)
-        extent = float(np.ptp(plain, axis=(0, 1)).max()) or 1
-        return np.dstack([plain, bilateral(plain, BILATERAL_PIXELS, BILATERAL_SHARE * extent)])
+        plain = lab(resize(values, shape_within(values.shape, self.max_pixels)))
+        plain -= plain.min(axis=(0, 1))
+        plain /= plain.max() or 1
+        return np.dstack([plain, bilateral(plain, BILATERAL_PIXELS, BILATERAL_SHARE)])
 
     def paths(self, layers: Floats, workers: Workers | None = None) -> Ints:
         """Grow the forest: the node of each pixel at each depth of each tree, (T, D + 1, H, W)."""

@@ -12,7 +12,7 @@ from refimpl.forest.grower import Nodes
 from refimpl.forest.splits import KINDS, SplitTests, draw_tests, goes_right, split_response
 from refimpl.scrf.coherency import coherency, sampled_coherency, split_score
 
-RIDGE = 1e-4  # a variance, for layers whose range is about 1
+RIDGE = 3e-3  # a variance, for layers whose range is about 1
 UNIT = 8192  # layers are probed as int16 multiples of 1 / UNIT, which is twice as fast as floats
 SCREENS = ((250, 40), (4000, 3))  # in each round: pixels sampled, and tests that go on
 EXACT_AT_ONCE = 4

@@ -1,0 +1,26 @@
+"""The methods by name, and `load`."""
+
+from os import PathLike
+from typing import Any
+
+from refimpl.errors import InputError
+from refimpl.files.models import read_model
+from refimpl.scrf.estimator import ContourForest
+from refimpl.segmenter import Segmenter
+from refimpl.structured.estimator import StructuredForest
+
+CONTOUR_METHODS: dict[str, type[ContourForest]] = {"scrf": ContourForest}
+SEGMENTERS: dict[str, type[Segmenter[Any]]] = {
+    segmenter.method: segmenter for segmenter in (StructuredForest,)
+}
+
+
+def load(path: str | PathLike[str]) -> Segmenter[Any]:
+    """The segmenter that `save` wrote to `path`. Nothing in the file is ever run as code."""
+    header, arrays = read_model(path)
+    try:
+        return SEGMENTERS[header["method"]].restore(header, arrays)
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{path}: is not a whole refimpl model ({error}); copy it afresh, or train it again"
+        ) from error

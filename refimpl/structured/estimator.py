@@ -1,0 +1,116 @@
+"""The structured-label forest: one forest, several label spaces, and a product of predictors."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from refimpl.arrays import Array, Floats
+from refimpl.errors import InputError
+from refimpl.forest.canvas import Canvas
+from refimpl.forest.classifier import random_search
+from refimpl.forest.grower import grow
+from refimpl.forest.splits import (
+    ABSOLUTE_DIFFERENCE,
+    DIFFERENCE,
+    SUM,
+    VALUE,
+    SplitTests,
+    draw_tests,
+)
+from refimpl.forest.tree import Tree
+from refimpl.segmenter import Segmenter
+from refimpl.settings import setting
+from refimpl.structured.channels import feature_channels
+from refimpl.structured.evidence import PREDICTORS, Evidence
+from refimpl.structured.labels import Labels, sample_grid
+from refimpl.structured.leaves import Leaves
+from refimpl.structured.objectives import label_space_gain
+from refimpl.structured.priors import posterior
+from refimpl.training import TrainingSet
+from refimpl.workers import Workers
+
+TEST_KINDS = VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
+SCORED = 256  # a node with more samples than this is judged on this many
+FEWEST_CANDIDATES = 24
+
+
+@dataclass(frozen=True)
+class StructuredTree:
+    tree: Tree
+    leaves: Leaves
+
+
+@dataclass(kw_only=True)
+class StructuredForest(Segmenter[list[StructuredTree]]):
+    """Pixel labels from the product of `predictors`. The defaults are the paper's best row."""
+
+    method = "structured"
+    max_pixels = 1_000_000
+
+    trees: int = setting(10, "number of trees T", low=1)
+    depth: int = setting(99, "greatest depth D", low=1)
+    min_leaf: int = setting(5, "fewest samples in a leaf", low=1, high=SCORED // 4)
+    candidates: int = setting(200, "split tests tried at a large node", low=1, high=10_000)
+    grid: int = setting(5, "spacing of the training samples, in pixels", low=1)
+    patch: int = setting(21, "side of the patch that a test probes", low=1, high=255, odd=True)
+    label_patch: int = setting(11, "side of the label patch", low=1, high=31, odd=True)
+    peaks: int = setting(10, "object hypotheses taken from the Hough space", low=1)
+    predictors: tuple[str, ...] = setting(
+        ("small", "hull", "global"), "the factors of eq. 1", choices=tuple(PREDICTORS)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not {"local", "small"} & set(self.predictors):
+            raise InputError("predictors has only priors; add 'local' or 'small' for them to weigh")
+
+    @property
+    def spaces(self) -> list[str]:
+        """The label spaces that the predictors need. Only these are trained."""
+        return sorted({space for name in self.predictors for space in PREDICTORS[name].spaces})
+
+    def _learn(self, data: TrainingSet, workers: Workers) -> list[StructuredTree]:
+        sampling, *seeds = np.random.SeedSequence(self.seed).spawn(1 + self.trees)
+        sampled = sample_grid(data, self.grid, np.random.default_rng(sampling))
+        channels = workers.stream(feature_channels, data.images, "features")
+        canvas = Canvas.of_images(channels, sampled, self.patch // 2)
+        labels = Labels.of(data, sampled, self.label_patch)
+        return workers.map(partial(self._tree, canvas, labels), seeds, "trees")
+
+    def _tree(self, canvas: Canvas, labels: Labels, seed: np.random.SeedSequence) -> StructuredTree:
+        rng = np.random.default_rng(seed)
+
+        def draw(samples: int) -> SplitTests:
+            """Most nodes are small, and there a better split is worth little."""
+            count = min(
+                max(self.candidates * samples // SCORED, FEWEST_CANDIDATES), self.candidates
+            )
+            return draw_tests(rng, count, TEST_KINDS, canvas.values.shape[2], self.patch // 2)
+
+        gain = label_space_gain(labels, self.spaces, rng)
+        tree, leaves = grow(
+            canvas,
+            np.arange(len(labels.local)),
+            random_search(canvas, draw, gain, self.min_leaf, rng),
+            max_depth=self.depth,
+            min_leaf=self.min_leaf,
+            labels=labels.local,
+            scored=SCORED,
+        )
+        return StructuredTree(tree, Leaves.of(labels, leaves, self.spaces))
+
+    def evidence(self, image: Array) -> Evidence:
+        """Drop every pixel of a uint8 image (H, W, C) down every tree."""
+        canvas = Canvas.of_image(feature_channels(image), self.patch // 2)
+        pixels = np.arange(len(canvas.origins))
+        leaves = np.array([grown.tree.leaves(canvas, pixels) for grown in self.learned])
+        tables = [grown.leaves for grown in self.learned]
+        return Evidence(tables, leaves.reshape(-1, *image.shape[:2]), self.label_patch, self.peaks)
+
+    def _priors(self, image: Array) -> dict[str, Floats]:
+        evidence = self.evidence(image)
+        return {name: PREDICTORS[name].compute(evidence) for name in self.predictors}
+
+    def _posterior(self, image: Array) -> Floats:
+        return posterior(list(self._priors(image).values()))
