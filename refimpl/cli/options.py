@@ -77,6 +77,12 @@ class ProgressLine:
             self.shown_at = time.monotonic()
 
 
+def clear_progress() -> None:
+    """Make room for a line of output."""
+    if sys.stderr.isatty():
+        print("\x1b[K", end="", file=sys.stderr, flush=True)
+
+
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 

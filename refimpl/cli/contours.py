@@ -1,0 +1,25 @@
+"""`refimpl contours`: write each image's contour map as `<stem>.png`, bright on black."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from refimpl.api import CONTOUR_METHODS
+from refimpl.arrays import Array
+from refimpl.cli import batch, options
+from refimpl.files.images import write_image
+from refimpl.scrf.estimator import ContourForest
+
+
+def configure(parser: ArgumentParser) -> None:
+    batch.add_options(parser)
+    options.add_method_options(parser, CONTOUR_METHODS)
+
+
+def run(args: Namespace) -> int:
+    return batch.run(args, partial(_write, options.estimator(args, CONTOUR_METHODS)), [".png"])
+
+
+def _write(forest: ContourForest, image: Array, paths: list[Path], jobs: int | None) -> None:
+    progress = options.ProgressLine() if jobs else None
+    write_image(paths[0], forest.contours(image, jobs=jobs, progress=progress))

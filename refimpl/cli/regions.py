@@ -1,0 +1,39 @@
+"""`refimpl regions`: write each image's hierarchy as `ucm2` in `<stem>.mat`, and a picture of it."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from refimpl.api import CONTOUR_METHODS
+from refimpl.arrays import Array
+from refimpl.cli import batch, options
+from refimpl.files.bsds import write_ucm2
+from refimpl.files.images import write_image
+from refimpl.imaging.filters import resize, resize_labels, shape_within
+from refimpl.imaging.hierarchy import Hierarchy, region_hierarchy
+from refimpl.imaging.pictures import outlined
+from refimpl.scrf.estimator import ContourForest
+
+PICTURED_REGIONS = 30
+
+
+def configure(parser: ArgumentParser) -> None:
+    batch.add_options(parser)
+    options.add_method_options(parser, CONTOUR_METHODS)
+
+
+def run(args: Namespace) -> int:
+    forest = options.estimator(args, CONTOUR_METHODS)
+    return batch.run(args, partial(_write, forest), [".mat", ".png"])
+
+
+def _write(forest: ContourForest, image: Array, paths: list[Path], jobs: int | None) -> None:
+    contours = forest.contours(image, jobs=jobs, progress=options.ProgressLine() if jobs else None)
+    # The contours of a large image hold no more detail than the size that they were found at.
+    small = region_hierarchy(resize(contours, shape_within(image.shape, forest.max_pixels)))
+    finest = resize_labels(small.finest.astype(np.int32), image.shape)
+    hierarchy = Hierarchy(finest, small.merges, small.strengths)
+    write_ucm2(paths[0], hierarchy.ucm2())
+    write_image(paths[1], outlined(image, hierarchy.cut(PICTURED_REGIONS)))
