@@ -12,8 +12,8 @@ from refimpl.files.tables import read_table
 
 # HEIC and AVIF cannot be read. They are listed so that they get a message and are not skipped.
 IMAGE_SUFFIXES = frozenset(
-    ".png .jpg .jpeg .jpe .jfif .tif .tiff .bmp .gif .webp .pbm .pgm .ppm .pnm .jp2".split()
-    + [".heic", ".heif", ".avif"]
+    {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp"}
+    | {".pbm", ".pgm", ".ppm", ".pnm", ".jp2", ".heic", ".heif", ".avif"}
 )
 IMAGE_OR_MAT_SUFFIXES = IMAGE_SUFFIXES | {".mat"}
 

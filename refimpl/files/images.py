@@ -18,11 +18,10 @@ def read_image(path: PathLike) -> Array:
     Transparent parts are composited on white.
     """
     picture = read_picture(path)
-    pixels = picture.samples
     if picture.palette is not None:
-        is_grey = (picture.palette == picture.palette[:, :1]).all()
-        pixels = (picture.palette[:, 0] if is_grey else picture.palette)[pixels]
-    pixels = _standard_type(pixels, path)
+        colours = _on_white(picture.palette[None, :, :3], picture.palette[None, :, 3])[0]
+        return (colours[:, 0] if (colours == colours[:, :1]).all() else colours)[picture.samples]
+    pixels = _standard_type(picture.samples, path)
     return pixels if picture.alpha is None else _on_white(pixels, picture.alpha)
 
 

@@ -20,14 +20,15 @@ from refimpl.files.reading import PathLike, reading
 
 MAX_MAT_BYTES = 2_000_000_000
 
-_NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}  # fmt: skip
+_NUMBERS = dict(enumerate(["i1", "u1", "i2", "u2", "i4", "u4", "f4"], 1))
+_NUMBERS |= {9: "f8", 12: "i8", 13: "u8"}
 _MATRIX, _COMPRESSED = 14, 15
 _CELL, _STRUCT, _NUMERIC, _COMPLEX = 1, 2, range(6, 16), 0x800
 _TOO_LARGE = f"holds more than the limit of {MAX_MAT_BYTES:,} bytes; use a smaller image"
 
 
 def read_variable(path: PathLike, name: str) -> Any:
-    """Numbers come as an array, a cell as a list, structs as a list of dicts, and others as None."""
+    """Numbers come as an array, a cell as a list, structs as a list of dicts, the rest as None."""
     with reading(path, "a MATLAB 5 to 7 file", "save it again with save -v7") as file:
         if os.path.getsize(path) > MAX_MAT_BYTES:
             raise InputError(_TOO_LARGE)

@@ -23,9 +23,9 @@ _OTHER_BYTE = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L
 
 @dataclass(frozen=True)
 class Picture:
-    """`samples` is (H, W) or (H, W, 3). With a (256, 3) `palette`, it holds indices into that.
+    """`samples` is (H, W) or (H, W, 3). With a (256, 4) RGBA `palette`, it holds indices.
 
-    `alpha` is (H, W), of the samples' type, or None if the picture is opaque.
+    `alpha` is (H, W), of the samples' type, or None if the picture is opaque or has a palette.
     """
 
     samples: Array
@@ -48,9 +48,9 @@ def read_picture(path: PathLike) -> Picture:
         if image.mode not in ("1", "L", "LA", "P", "RGB", "RGBA", "F") and image.mode[0] != "I":
             image = image.convert("RGBA" if image.has_transparency_data else "RGB")
         samples, alpha = _split_alpha(np.array(image))
-        if "transparency" in image.info and samples.dtype == np.uint8 or image.mode == "P":
-            alpha = _keyed_alpha(image)
-        return Picture(samples, alpha, _palette(image), is_jpeg)
+        if "transparency" in image.info and image.mode in ("L", "RGB"):  # one colour is marked
+            _, alpha = _split_alpha(np.asarray(image.convert("RGBA")))
+        return Picture(samples, alpha, _palette(image) if image.mode == "P" else None, is_jpeg)
 
 
 def _open(file: BinaryIO) -> Any:
@@ -83,18 +83,11 @@ def _split_alpha(samples: Array) -> tuple[Array, Array | None]:
     return np.ascontiguousarray(colour), alpha if alpha.min() < np.iinfo(alpha.dtype).max else None
 
 
-def _keyed_alpha(image: Image.Image) -> Array | None:
-    """The alpha of a picture that marks some colours or palette entries as transparent."""
-    return (
-        _split_alpha(np.asarray(image.convert("RGBA")))[1] if image.has_transparency_data else None
-    )
-
-
-def _palette(image: Image.Image) -> Array | None:
-    if image.mode != "P":
-        return None
-    entries = image.getpalette() or []
-    return np.array(entries + [0] * (768 - len(entries)), np.uint8).reshape(256, 3)
+def _palette(image: Image.Image) -> Array:
+    """Converting a strip of every index covers each way of storing a palette's transparency."""
+    strip = image.crop((0, 0, 256, 1))
+    strip.frombytes(bytes(range(256)))
+    return np.array(strip.convert("RGBA"))[0]
 
 
 def _has_16_bits(image: Any) -> bool:
