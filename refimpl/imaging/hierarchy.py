@@ -76,8 +76,11 @@ class Hierarchy:
         return self.strengths[a - self.size][pair]
 
 
-def region_hierarchy(contours: Floats, max_regions: int = 2000) -> Hierarchy:
+def region_hierarchy(contours: Floats, max_regions: int = 2000, small: float = 0) -> Hierarchy:
     """The hierarchy of a contour map (H, W), with at most `max_regions` finest regions.
+
+    A region with less than the share `small` of the image has its borders weakened by the square
+    root of how far it falls short. Otherwise sharp specks outlast large, faint regions.
 
     >>> contours = np.zeros((2, 18))
     >>> contours[:, 5:7], contours[:, 11:13] = 0.75, 0.25
@@ -89,24 +92,28 @@ def region_hierarchy(contours: Floats, max_regions: int = 2000) -> Hierarchy:
     if contours.ndim != 2 or not contours.size or not np.isfinite(contours).all():
         raise InputError("the contour map is not an (H, W) array of finite numbers; give one")
     finest = basins(contours)
-    merges, strengths = _merge_weakest_first(int(finest.max()) + 1, *borders(finest, contours))
-    # A border with no contour on it separates nothing.
-    separated = 1 + int((strengths > contours.min()).sum())
+    sizes = np.bincount(finest.ravel()) / max(small * finest.size, 1)
+    merges, strengths = _merge_weakest_first(sizes.tolist(), *borders(finest, contours))
+    separated = 1 + int((strengths > 0).sum())  # a border with no contour separates nothing
     return Hierarchy(finest, merges, strengths).top(min(max_regions, separated))
 
 
 def _merge_weakest_first(
-    count: int, pairs: Ints, totals: Floats, lengths: Ints
+    sizes: list[float], pairs: Ints, totals: Floats, lengths: Ints
 ) -> tuple[Ints, Floats]:
-    """Join `count` regions, always across the border of least mean strength, until one is left."""
+    """Join regions across the weakest border until one is left. Sizes below 1 are small."""
+    count = len(sizes)
     around: list[dict[int, tuple[float, int]]] = [{} for _ in range(count)]
-    queue: list[tuple[float, int, int, int]] = []
+    queue: list[tuple[float, int, int]] = []
+
+    def border_strength(a: int, b: int) -> float:
+        total, length = around[a][b]
+        return total / length * min(sizes[a], sizes[b], 1) ** 0.5
 
     def add_border(a: int, b: int, total: float, length: int) -> None:
         old_total, old_length = around[a].get(b, (0.0, 0))
-        total, length = total + old_total, length + old_length
-        around[a][b] = around[b][a] = (total, length)
-        heapq.heappush(queue, (total / length, length, a, b))
+        around[a][b] = around[b][a] = (total + old_total, length + old_length)
+        heapq.heappush(queue, (border_strength(a, b), a, b))
 
     for (a, b), total, length in zip(pairs.tolist(), totals.tolist(), lengths.tolist()):
         add_border(a, b, total, length)
@@ -115,14 +122,17 @@ def _merge_weakest_first(
     merges: list[tuple[int, int]] = []
     strengths = []
     while queue:
-        strength, length, a, b = heapq.heappop(queue)
-        if b not in around[a] or around[a][b][1] != length:
-            continue  # this border has since vanished or grown
+        strength, a, b = heapq.heappop(queue)
+        if b not in around[a]:
+            continue  # this border has vanished since it was queued
+        if border_strength(a, b) > strength:
+            heapq.heappush(queue, (border_strength(a, b), a, b))
+            continue
         if len(around[a]) < len(around[b]):
             a, b = b, a  # moving the fewer borders keeps the whole near-linear
         merges.append((region[a], region[b]))
         strengths.append(strength)
-        region[a] = count + len(merges) - 1
+        region[a], sizes[a] = count + len(merges) - 1, sizes[a] + sizes[b]
         while around[b]:
             other, border = around[b].popitem()
             del around[other][b]

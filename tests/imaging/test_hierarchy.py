@@ -32,16 +32,18 @@ def test_cuts_are_nested_and_their_regions_connected(contours):
         coarser = cut
 
 
-@given(contour_maps())
-def test_each_merge_removes_the_border_of_least_mean_strength(contours):
-    hierarchy = region_hierarchy(contours)
+@given(contour_maps(), st.sampled_from([0, 0.3]))
+def test_each_merge_removes_the_border_of_least_mean_strength(contours, small):
+    hierarchy = region_hierarchy(contours, small=small)
     for done, strength in enumerate(hierarchy.strengths):
         cut, cracks = hierarchy.cut(hierarchy.size - done), {}
         for p in np.ndindex(cut.shape):
             for q in ((p[0] + 1, p[1]), (p[0], p[1] + 1)):
                 if q[0] < cut.shape[0] and q[1] < cut.shape[1] and cut[p] != cut[q]:
                     border = cracks.setdefault(frozenset((cut[p], cut[q])), [])
-                    border.append(max(contours[p], contours[q]))
+                    share = min((cut == cut[p]).mean(), (cut == cut[q]).mean())
+                    discount = np.sqrt(share / small) if share < small else 1
+                    border.append(discount * max(contours[p], contours[q]))
         assert strength == pytest.approx(min(map(np.mean, cracks.values())))
 
 
