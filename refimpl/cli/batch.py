@@ -27,7 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(
     args: Namespace, job: Job, endings: Sequence[str], other_inputs: Sequence[Path] = ()
 ) -> int:
-    """Do every image that can be done, and print what was written. The exit status tells if all were."""
+    """Do every image that can be done, and print what was written. Returns the exit status."""
     workers = options.workers(args)
     inputs = list_files(args.inputs, args.list)
     outputs = plan_outputs(inputs, args.output, endings, args.overwrite, other_inputs)

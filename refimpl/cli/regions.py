@@ -1,4 +1,4 @@
-"""`refimpl regions`: write each image's hierarchy as `ucm2` in `<stem>.mat`, and a picture of it."""
+"""`refimpl regions`: write each image's hierarchy as `ucm2` in `<stem>.mat`, and a picture."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial

@@ -1,6 +1,6 @@
 """Trees grown on labelled samples: random candidates, scored by class entropy or a given gain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +9,13 @@ from refimpl.arrays import Bools, Counts, Floats, Ints
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.gains import information_gain
 from refimpl.forest.grower import Nodes, Objective, grow
-from refimpl.forest.splits import VALUE, Source, SplitTests, draw_tests, goes_right
+from refimpl.forest.splits import VALUE, Source, SplitTests, draw_tests, goes_right, square
 from refimpl.forest.tree import Tree
 
 SCORED = 512  # a node with more samples than this is judged on this many
+PIXELS_SCORED = 256  # the same for pixels, which are many and alike
+FEWEST_CANDIDATES = 24
+TESTS_PER_PLACE = 6
 
 Gain = Callable[[Nodes, Floats], Floats]
 """Scores (n, C) from nodes and `right` (n, S, C), which is 1 where a present sample goes right."""
@@ -35,7 +38,8 @@ def random_search(
         n, width = nodes.samples.shape
         tests = draw(width)
         count = len(tests.kind)
-        response = tests.addressed(source).respond(source, nodes.samples[..., None])  # (n, S, C)
+        response = tests.addressed(source)[:, None, None].respond(source, nodes.samples)
+        response = np.moveaxis(response, 0, -1)  # (n, S, C), but each test's values lie together
         size = nodes.present.sum(axis=1, keepdims=True)
         donor = (rng.random((n, count)) * size).astype(np.intp)
         threshold = np.take_along_axis(response, donor[:, None], axis=1)
@@ -114,7 +118,7 @@ def descriptor_tree(
     source = Canvas.of_table(descriptors)
 
     def draw(_: int) -> SplitTests:
-        return draw_tests(rng, candidates, [VALUE], descriptors.shape[1], radius=0)
+        return draw_tests(rng, candidates, [VALUE], descriptors.shape[1], square(1))
 
     objective = random_search(source, draw, class_gain(labels), min_leaf, rng)
     scored = max(SCORED, 8 * min_leaf)
@@ -126,4 +130,36 @@ def descriptor_tree(
         min_leaf=min_leaf,
         labels=labels,
         scored=scored,
+    )
+
+
+def pixel_tree(
+    canvas: Canvas,
+    labels: Ints,
+    gain: Gain,
+    rng: np.random.Generator,
+    *,
+    kinds: Sequence[int],
+    places: Ints,
+    candidates: int,
+    max_depth: int,
+    min_leaf: int,
+) -> tuple[Tree, Ints]:
+    """A tree on all of a canvas's samples, and their leaves. Tests probe the offsets `places`."""
+
+    def draw(samples: int) -> SplitTests:
+        # Most nodes are small, and there a better split is worth little.
+        count = min(max(candidates * samples // PIXELS_SCORED, FEWEST_CANDIDATES), candidates)
+        # The channels of one place lie together in memory, so tests that share places are cheap.
+        few = places[rng.integers(len(places), size=2 + count // TESTS_PER_PLACE)]
+        return draw_tests(rng, count, kinds, canvas.values.shape[2], few)
+
+    return grow(
+        canvas,
+        np.arange(len(labels)),
+        random_search(canvas, draw, gain, min_leaf, rng),
+        max_depth=max_depth,
+        min_leaf=min_leaf,
+        labels=labels,
+        scored=max(PIXELS_SCORED, 8 * min_leaf),
     )

@@ -91,10 +91,15 @@ class SplitTests:
 
 
 def draw_tests(
-    rng: np.random.Generator, count: int, kinds: Sequence[int], channels: int, radius: int
+    rng: np.random.Generator, count: int, kinds: Sequence[int], channels: int, places: Ints
 ) -> SplitTests:
-    """Tests of a random kind on one random channel, at two random places in a square patch."""
+    """Tests of a random kind, on one random channel, at two of the offsets `places` (P, 2)."""
     channel = rng.integers(channels, size=(count, 1))
-    first, second = rng.integers(-radius, radius + 1, size=(2, count, 2))
+    first, second = places[rng.integers(len(places), size=(2, count))]
     kind = np.asarray(kinds)[rng.integers(len(kinds), size=count)]
     return SplitTests.from_probes(kind, np.hstack([first, channel]), np.hstack([second, channel]))
+
+
+def square(side: int) -> Ints:
+    """All offsets (side², 2) in a square patch."""
+    return np.indices((side, side)).reshape(2, -1).T - side // 2

@@ -9,7 +9,7 @@ from refimpl.arrays import Bools, Floats, Ints
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.gains import log_det_gain
 from refimpl.forest.grower import Nodes
-from refimpl.forest.splits import KINDS, SplitTests, draw_tests, goes_right, split_response
+from refimpl.forest.splits import KINDS, SplitTests, draw_tests, goes_right, split_response, square
 from refimpl.scrf.coherency import coherency, sampled_coherency, split_score
 
 RIDGE = 3e-3  # a variance, for layers whose range is about 1
@@ -47,13 +47,13 @@ class Search:
         return tests, self.exact_scores(pixels, tests, weight)
 
     def draw_candidates(self, pixels: Ints) -> SplitTests:
-        """Random tests. Bias and threshold come from random pixels of the node, so they bite."""
-        tests = draw_tests(self.rng, self.candidates, KINDS, self.shape[2], self.patch // 2)
-        donors = self.rng.choice(pixels, (2, self.candidates))
-        tests = replace(tests, bias=self.canvas.read(donors[0], self.canvas.address(tests.first)))
-        return replace(
-            tests, threshold=tests.addressed(self.canvas).respond(self.canvas, donors[1])
-        )
+        """Random tests. Bias and threshold lie between values at two random pixels of the node."""
+        tests = draw_tests(self.rng, self.candidates, KINDS, self.shape[2], square(self.patch))
+        for_bias, for_threshold = self.rng.choice(pixels, (2, 2, self.candidates))
+        values = self.canvas.read(for_bias, self.canvas.address(tests.first))
+        tests = replace(tests, bias=self._between(values))
+        responses = tests.addressed(self.canvas).respond(self.canvas, for_threshold)
+        return replace(tests, threshold=self._between(responses))
 
     def exact_scores(self, pixels: Ints, tests: SplitTests, weight: float) -> Floats:
         """Eq. 8 over all the node's pixels; -inf for a test that leaves too few on one side."""
@@ -112,6 +112,9 @@ class Search:
         place = np.unravel_index(pixels, node.shape) + offset
         in_node = np.pad(node, radius)[tuple(place + radius)]
         return np.ravel_multi_index(tuple(place), node.shape, mode="clip"), in_node
+
+    def _between(self, ends: Ints) -> Ints:
+        return self.rng.integers(ends.min(axis=0), ends.max(axis=0), endpoint=True, dtype=np.int16)
 
     def _mask(self, pixels: Ints) -> Bools:
         mask = np.zeros(self.shape[:2], bool)

@@ -8,15 +8,13 @@ import numpy as np
 from refimpl.arrays import Array, Floats
 from refimpl.errors import InputError
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.classifier import random_search
-from refimpl.forest.grower import grow
+from refimpl.forest.classifier import pixel_tree
 from refimpl.forest.splits import (
     ABSOLUTE_DIFFERENCE,
     DIFFERENCE,
     SUM,
     VALUE,
-    SplitTests,
-    draw_tests,
+    square,
 )
 from refimpl.forest.tree import Tree
 from refimpl.segmenter import Segmenter
@@ -31,8 +29,6 @@ from refimpl.training import TrainingSet
 from refimpl.workers import Workers
 
 TEST_KINDS = VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
-SCORED = 256  # a node with more samples than this is judged on this many
-FEWEST_CANDIDATES = 24
 
 
 @dataclass(frozen=True)
@@ -50,7 +46,7 @@ class StructuredForest(Segmenter[list[StructuredTree]]):
 
     trees: int = setting(10, "number of trees T", low=1)
     depth: int = setting(99, "greatest depth D", low=1)
-    min_leaf: int = setting(5, "fewest samples in a leaf", low=1, high=SCORED // 4)
+    min_leaf: int = setting(5, "fewest samples in a leaf", low=1)
     candidates: int = setting(200, "split tests tried at a large node", low=1, high=10_000)
     grid: int = setting(5, "spacing of the training samples, in pixels", low=1)
     patch: int = setting(21, "side of the patch that a test probes", low=1, high=255, odd=True)
@@ -80,23 +76,16 @@ class StructuredForest(Segmenter[list[StructuredTree]]):
 
     def _tree(self, canvas: Canvas, labels: Labels, seed: np.random.SeedSequence) -> StructuredTree:
         rng = np.random.default_rng(seed)
-
-        def draw(samples: int) -> SplitTests:
-            """Most nodes are small, and there a better split is worth little."""
-            count = min(
-                max(self.candidates * samples // SCORED, FEWEST_CANDIDATES), self.candidates
-            )
-            return draw_tests(rng, count, TEST_KINDS, canvas.values.shape[2], self.patch // 2)
-
-        gain = label_space_gain(labels, self.spaces, rng)
-        tree, leaves = grow(
+        tree, leaves = pixel_tree(
             canvas,
-            np.arange(len(labels.local)),
-            random_search(canvas, draw, gain, self.min_leaf, rng),
+            labels.local,
+            label_space_gain(labels, self.spaces, rng),
+            rng,
+            kinds=TEST_KINDS,
+            places=square(self.patch),
+            candidates=self.candidates,
             max_depth=self.depth,
             min_leaf=self.min_leaf,
-            labels=labels.local,
-            scored=SCORED,
         )
         return StructuredTree(tree, Leaves.of(labels, leaves, self.spaces))
 

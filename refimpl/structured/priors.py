@@ -1,4 +1,4 @@
-"""The priors (eqs. 8 to 14) and their product (eq. 1). Where there is no evidence, each is uniform."""
+"""The priors (eqs. 8 to 14), each uniform where it has no evidence, and their product (eq. 1)."""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce

@@ -1,0 +1,1 @@
+"""What goes beyond the papers, built from their pieces."""

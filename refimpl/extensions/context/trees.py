@@ -1,0 +1,79 @@
+"""Growing one wide-context tree, on its own draw of images, mirrorings and cells."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from refimpl.arrays import Array, Floats, Ints
+from refimpl.forest.canvas import Canvas
+from refimpl.forest.classifier import leaf_histograms, normalise, rebalance
+from refimpl.forest.splits import ABSOLUTE_DIFFERENCE, DIFFERENCE, SUM, VALUE
+from refimpl.forest.tree import Tree
+
+CANVAS_BYTES = 400e6  # a tree sees as many of the images as fit in this
+KINDS = VALUE, VALUE, VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
+CENTRED = 0.4  # the share of probes that read the cell itself
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The training images as grids: channels (rows, columns, C), and labels (rows, columns)."""
+
+    channels: list[Array]
+    labels: list[Ints]
+    counts: Ints  # (images, K) cells of each class
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One tree's samples."""
+
+    canvas: Canvas
+    labels: Ints
+    images: Ints
+
+    @classmethod
+    def of(cls, cells: Cells, size: int, reach: int, rng: np.random.Generator) -> Self:
+        """About `size` cells, each class in proportion to the square root of its area."""
+        order = rng.permutation(len(cells.labels))
+        padded = [
+            np.prod(np.add(cells.channels[i].shape, (2 * reach, 2 * reach, 0))) for i in order
+        ]
+        chosen = order[: max(np.searchsorted(np.cumsum(padded), CANVAS_BYTES), 1)]
+        root = np.sqrt(cells.counts[chosen].sum(axis=0))
+        rate = np.append(size / root.sum() / np.maximum(root, 1), 0)  # and none of label -1
+
+        channels, sampled, labels = [], [], []
+        for index in chosen:
+            way = rng.choice([1, -1])
+            grid = cells.labels[index][:, ::way]
+            channels.append(cells.channels[index][:, ::way])
+            sampled.append(rng.random(grid.shape) < rate[grid])
+            labels.append(grid[sampled[-1]])
+        images = np.repeat(chosen, [len(some) for some in labels])
+        return cls(Canvas.of_images(channels, sampled, reach), np.concatenate(labels), images)
+
+
+@dataclass(frozen=True)
+class ContextTree:
+    tree: Tree
+    likelihood: Floats  # (leaves, K)
+    histogram: Floats  # (leaves, K) the mean global label, re-balanced
+
+    @classmethod
+    def of(cls, tree: Tree, leaves: Ints, draw: Draw, counts: Ints) -> Self:
+        (image_count, class_count), leaf_count = counts.shape, tree.leaf_count
+        likelihood = normalise(leaf_histograms(leaves, draw.labels, leaf_count, class_count))
+        pairs = np.ones(len(leaves)), (leaves, draw.images)
+        shares = normalise(counts)
+        histogram = sparse.csr_array(pairs, (leaf_count, image_count)) @ shares
+        histogram = rebalance(histogram, shares.mean(axis=0))
+        return cls(tree, likelihood.astype(np.float32), histogram.astype(np.float32))
+
+
+def wide_places(rng: np.random.Generator, reach: int, count: int = 10_000) -> Ints:
+    """Offsets (count, 2) that are mostly near, and sometimes as far as `reach`."""
+    distance = reach * rng.random((count, 1)) * (rng.random((count, 1)) > CENTRED)
+    return np.rint(distance * rng.uniform(-1, 1, (count, 2))).astype(int)
