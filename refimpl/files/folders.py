@@ -18,6 +18,7 @@ IMAGE_SUFFIXES = frozenset(
 IMAGE_OR_MAT_SUFFIXES = IMAGE_SUFFIXES | {".mat"}
 
 _MASK_ENDING = re.compile(r"[-_. ](gt|masks?|labels?|l|seg|segmentation|truth|annotation)$")
+_COMPANION = re.compile(r"(.*?)[-_.](overlay|regions|prior|probabilit).*")
 
 
 def list_files(
@@ -55,8 +56,8 @@ def pair_files(
             raise InputError(f"{given}: no such file or folder; check the path")
     if os.path.isfile(first) and os.path.isfile(second):
         return [(Path(first), Path(second))]
-    files = list_files([first], list_file, suffixes)
-    partners = list_files([second], None, suffixes)
+    files = _without_companions(list_files([first], list_file, suffixes))
+    partners = _without_companions(list_files([second], None, suffixes))
     if os.path.samefile(first, second) and not spare_partners:
         partners = [path for path in partners if _MASK_ENDING.search(_key(path.stem))]
         files = sorted(set(files) - set(partners), key=lambda path: _key(path.stem))
@@ -98,6 +99,18 @@ def _folder_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
     if not files:
         raise InputError(f"{folder}: has no file to read; name the folder that holds them directly")
     return files
+
+
+def _without_companions(files: Sequence[Path]) -> list[Path]:
+    """Leave out the pictures that refimpl writes beside a result, such as `x_overlay.png`."""
+    stems = {path.stem for path in files}
+    mats = {path.stem for path in files if path.suffix.lower() == ".mat"}
+    return [
+        path
+        for path in files
+        if (path.stem not in mats or path.suffix.lower() == ".mat")
+        and not ((found := _COMPANION.fullmatch(path.stem)) and found[1] in stems)
+    ]
 
 
 def _find_partners(files: dict[str, Path], candidates: Iterable[Path]) -> dict[Path, Path]:

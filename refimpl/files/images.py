@@ -1,6 +1,7 @@
 """Read photographs as arrays, whichever way they were saved, and write arrays as pictures."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -44,8 +45,8 @@ def save_picture(path: PathLike, image: Image.Image) -> None:
         image.save(file, file_format)
 
 
-def require_same_size(path: PathLike, array: Array, other_path: PathLike, other: Array) -> None:
-    """Refuse an image and its mask, or a prediction and its truth, if their sizes differ."""
+def require_same_size(path: PathLike, array: Any, other_path: PathLike, other: Any) -> None:
+    """Refuse an image and its mask, or a prediction and its truth, if their `shape`s differ."""
     if array.shape[:2] != other.shape[:2]:
         raise InputError(
             f"{path} is {array.shape[1]} x {array.shape[0]} pixels but {other_path} is "

@@ -10,14 +10,12 @@ from refimpl.arrays import Ints
 from refimpl.errors import MAX_CLASSES, InputError
 from refimpl.files.blends import spell
 from refimpl.files.classes import Entry, read_classes
-from refimpl.files.conventions import (
-    read_by_colour,
-    refuse_blends,
-    unlabelled_values,
-)
+from refimpl.files.conventions import read_by_colour, refuse_blends, unlabelled_values
+from refimpl.files.images import require_same_size
 from refimpl.files.legend import Colour, Legend, display_colour
 from refimpl.files.reading import PathLike
 from refimpl.files.stored_mask import StoredMask, Value, read_stored_mask
+from refimpl.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -51,12 +49,15 @@ def read_masks(
 
 def read_scored_masks(
     pairs: Sequence[tuple[PathLike, PathLike]],
-    classes: PathLike | None = None,
-    ignore: int | str | None = None,
+    classes: PathLike | None,
+    ignore: int | str | None,
+    workers: Workers,
 ) -> tuple[MaskSet, MaskSet]:
     """The predictions and the truths of (prediction, truth) paths, with the same id for a class."""
-    predictions = [read_stored_mask(path) for path, _ in pairs]
-    truths = [read_stored_mask(path) for _, path in pairs]
+    stored = workers.map(read_stored_mask, [path for pair in pairs for path in pair], "reading")
+    predictions, truths = stored[0::2], stored[1::2]
+    for prediction, truth in zip(predictions, truths):
+        require_same_size(prediction.path, prediction, truth.path, truth)
     if classes is not None:  # the classes are fixed, so one side may hold ids and the other colours
         return interpret(predictions, classes, ignore), interpret(truths, classes, ignore)
     both = interpret(truths + predictions, None, ignore)

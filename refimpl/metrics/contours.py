@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from refimpl.arrays import Bools, Counts, Floats
 from refimpl.errors import InputError
@@ -43,11 +44,15 @@ def boundary_counts(strength: Floats, annotations: Sequence[Bools], thresholds: 
     """
     _check(strength, annotations)
     radius = TOLERANCE * float(np.hypot(*strength.shape))
-    counts = []
-    for edges in thin(strength >= threshold_levels(thresholds)[:, None, None]):
-        matched = np.concatenate([match(edges, truth, radius) for truth in annotations])
-        counts.append([len(matched), np.count_nonzero(annotations), len(set(matched)), edges.sum()])
-    return np.array(counts)
+    points, present = _edge_points(strength, thresholds)
+    matchings = [match(points, present, np.argwhere(truth), radius) for truth in annotations]
+    true, count = np.count_nonzero(annotations), np.count_nonzero
+    return np.array(
+        [
+            [count(matched), true, count(np.any(matched, axis=0)), count(predicted)]
+            for predicted, matched in zip(present, zip(*matchings))
+        ]
+    )
 
 
 def contour_scores(counts_per_image: Iterable[Counts]) -> ContourScores:
@@ -87,6 +92,15 @@ def average_precision(precision: Floats, recall: Floats) -> float:
         return 0.0
     samples = np.interp(np.arange(101) / 100, distinct, precision[first], left=0, right=0)
     return float(samples.sum() / 100)
+
+
+def _edge_points(strength: Floats, thresholds: int) -> tuple[KDTree, list[Bools]]:
+    """The N pixels that are on a thinned edge at any threshold, and an (N,) choice for each."""
+    maps = thin(strength >= level for level in threshold_levels(thresholds))
+    packed = np.array([np.packbits(edges) for edges in maps])
+    pixels = np.flatnonzero(np.unpackbits(np.bitwise_or.reduce(packed)))
+    points = KDTree(np.transpose(np.unravel_index(pixels, strength.shape)), balanced_tree=False)
+    return points, [np.unpackbits(edges).view(bool)[pixels] for edges in packed]
 
 
 def _refine(curve: Floats) -> Floats:

@@ -4,26 +4,29 @@ The rule is pure logic, so it is written with bitwise operators, and each bit of
 a different map: eight thresholds are thinned for the price of one.
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
 import numpy as np
 
 from refimpl.arrays import Bools, Ints
 
 
-def thin(maps: Bools) -> Bools:
-    """Thin each of a stack of binary maps, shape (N, H, W), to lines one pixel wide.
+def thin(maps: Iterable[Bools]) -> Iterator[Bools]:
+    """Thin each of some (H, W) binary maps to lines one pixel wide.
 
-    >>> thin(np.ones((1, 3, 5), bool))[0].astype(int)
+    >>> next(thin([np.ones((3, 5), bool)])).astype(int)
     array([[0, 0, 0, 0, 0],
            [0, 1, 1, 1, 0],
            [0, 0, 0, 0, 0]])
     """
-    thinned = np.empty(maps.shape, bool)
-    for start in range(0, len(maps), 8):
-        group = maps[start : start + 8].astype(np.uint8)
-        bits = np.arange(len(group), dtype=np.uint8)[:, None, None]
-        packed = np.bitwise_or.reduce(group << bits)
-        thinned[start : start + 8] = _thin_bits(packed) >> bits & 1
-    return thinned
+    maps = iter(maps)
+    while group := list(islice(maps, 8)):
+        packed = np.zeros(group[0].shape, np.uint8)
+        for bit, each in enumerate(group):
+            packed |= each * np.uint8(1 << bit)
+        packed = _thin_bits(packed)
+        yield from (packed & (1 << bit) > 0 for bit in range(len(group)))
 
 
 def _thin_bits(packed: Ints) -> Ints:

@@ -16,4 +16,6 @@ def threshold_levels(count: int) -> Floats:
     """
     if not 1 <= count <= MAX_THRESHOLDS:
         raise InputError(f"{count} thresholds were asked for; give 1 to {MAX_THRESHOLDS}")
-    return np.arange(1, count + 1) / (count + 1)
+    # Level k is k / (count + 1). Rounded this way, 85 / 255 falls below 1 / 3, as it does in the
+    # official code.
+    return np.linspace(1 / (count + 1), 1 - 1 / (count + 1), count)
