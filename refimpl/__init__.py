@@ -1,1 +1,31 @@
-"""Random forests with a sense of space."""
+"""Random forests with a sense of space: contours, pixel labels and region labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from refimpl.errors import InputError
+
+if TYPE_CHECKING:
+    from refimpl.api import load
+    from refimpl.extensions.context.estimator import ContextForest
+    from refimpl.scrf.estimator import ContourForest
+    from refimpl.structured.estimator import StructuredForest
+
+__all__ = [
+    "ContextForest",
+    "ContourForest",
+    "InputError",
+    "StructuredForest",
+    "load",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that the command line can start, and set up BLAS, before NumPy loads.
+    if name not in __all__:
+        raise AttributeError(f"module 'refimpl' has no attribute {name!r}")
+    return getattr(import_module("refimpl.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

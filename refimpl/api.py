@@ -4,6 +4,7 @@ from os import PathLike
 from typing import Any
 
 from refimpl.errors import InputError
+from refimpl.extensions.context.estimator import ContextForest
 from refimpl.files.models import read_model
 from refimpl.scrf.estimator import ContourForest
 from refimpl.segmenter import Segmenter
@@ -11,7 +12,7 @@ from refimpl.structured.estimator import StructuredForest
 
 CONTOUR_METHODS: dict[str, type[ContourForest]] = {"scrf": ContourForest}
 SEGMENTERS: dict[str, type[Segmenter[Any]]] = {
-    segmenter.method: segmenter for segmenter in (StructuredForest,)
+    segmenter.method: segmenter for segmenter in (ContextForest, StructuredForest)
 }
 
 

@@ -97,9 +97,13 @@ class Segmenter(Settings, ABC, Generic[Learned]):
 
         They have the size at which the model worked, which is smaller than a large image.
         """
-        image = self._working_image(image)
+        image = self.working_image(image)
         priors = self._priors(shrink(image, shape_within(image.shape, self.max_pixels)))
         return dict(zip(priors, np.broadcast_arrays(*priors.values())))
+
+    @classmethod
+    def has_priors(cls) -> bool:
+        return cls._priors is not Segmenter._priors
 
     @property
     def classes(self) -> Ints:
@@ -130,7 +134,8 @@ class Segmenter(Settings, ABC, Generic[Learned]):
             raise InputError("the model is not fitted; call fit(images, masks), or load a model")
         return self._fitted
 
-    def _working_image(self, image: Array) -> Array:
+    def working_image(self, image: Array) -> Array:
+        """The image as the method sees it: uint8 (h, w, C), on the training images' scale."""
         terms, image = self._state()[0], checked_image(image)
         levels = terms.intake.levels(image)
         terms.intake.check_depth(image)
@@ -138,7 +143,7 @@ class Segmenter(Settings, ABC, Generic[Learned]):
 
     def _at_full_size(self, image: Array, enlarge: Callable[..., Array]) -> Array:
         """The posterior, enlarged. A wide field at the training magnification is done in tiles."""
-        working, shape = self._working_image(image), np.shape(image)[:2]
+        working, shape = self.working_image(image), np.shape(image)[:2]
         if working.shape[:2] != shape or math.prod(shape) <= self.max_pixels:
             return enlarge(self._posterior(working), shape)
         result = None

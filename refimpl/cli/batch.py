@@ -2,18 +2,27 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from refimpl.arrays import Array
 from refimpl.cli import complain, options
 from refimpl.errors import InputError
-from refimpl.files.folders import list_files
+from refimpl.files.folders import by_stem, list_files
 from refimpl.files.images import read_image
-from refimpl.files.output import plan_outputs
+from refimpl.files.output import check_outputs
+from refimpl.workers import Workers
 
-Job = Callable[[Array, list[Path], int | None], None]
-"""Given an image, the paths to write, and the processes that it may use."""
+
+@dataclass(frozen=True)
+class Task:
+    source: Path
+    paths: dict[str, Path]  # where to write, by pattern
+    workers: Workers  # a lone image may use them all
+
+
+Job = Callable[[Array, Task], None]
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -25,28 +34,36 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(
-    args: Namespace, job: Job, endings: Sequence[str], other_inputs: Sequence[Path] = ()
+    args: Namespace, job: Job, patterns: Sequence[str], other_inputs: Sequence[Path] = ()
 ) -> int:
-    """Do every image that can be done, and print what was written. Returns the exit status."""
+    """Do every image that can be done, and return the exit status. In a pattern, * is the stem."""
     workers = options.workers(args)
-    inputs = list_files(args.inputs, args.list)
-    outputs = plan_outputs(inputs, args.output, endings, args.overwrite, other_inputs)
-    attempt = partial(_attempt, job, workers.jobs if len(inputs) == 1 else None)
+    sources = list(by_stem(list_files(args.inputs, args.list)).values())
+    tasks = [
+        Task(
+            source,
+            {pattern: args.output / pattern.replace("*", source.stem) for pattern in patterns},
+            workers if len(sources) == 1 else Workers(),
+        )
+        for source in sources
+    ]
+    outputs = [path for task in tasks for path in task.paths.values()]
+    check_outputs(outputs, [*sources, *other_inputs], args.overwrite)
+
     status = 0
-    for index, error in enumerate(workers.stream(attempt, list(zip(inputs, outputs)), "images")):
+    for index, error in enumerate(workers.stream(partial(_attempt, job), tasks, "images")):
         options.clear_progress()
         if error:
             complain(error)
             status = 1
         else:
-            print(outputs[index][0], flush=True)
+            print(tasks[index].paths[patterns[0]], flush=True)
     return status
 
 
-def _attempt(job: Job, jobs: int | None, paths: tuple[Path, list[Path]]) -> str | None:
-    source, targets = paths
+def _attempt(job: Job, task: Task) -> str | None:
     try:
-        job(read_image(source), targets, jobs)
+        job(read_image(task.source), task)
     except InputError as error:
-        return str(error) if str(source) in str(error) else f"{source}: {error}"
+        return str(error) if str(task.source) in str(error) else f"{task.source}: {error}"
     return None

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from pathlib import Path
 
 from refimpl.api import CONTOUR_METHODS
 from refimpl.arrays import Array
@@ -17,9 +16,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    return batch.run(args, partial(_write, options.estimator(args, CONTOUR_METHODS)), [".png"])
+    return batch.run(args, partial(_write, options.estimator(args, CONTOUR_METHODS)), ["*.png"])
 
 
-def _write(forest: ContourForest, image: Array, paths: list[Path], jobs: int | None) -> None:
-    progress = options.ProgressLine() if jobs else None
-    write_image(paths[0], forest.contours(image, jobs=jobs, progress=progress))
+def _write(forest: ContourForest, image: Array, task: batch.Task) -> None:
+    contours = forest.contours(image, jobs=task.workers.jobs, progress=task.workers.progress)
+    write_image(task.paths["*.png"], contours)

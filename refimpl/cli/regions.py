@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -26,14 +25,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     forest = options.estimator(args, CONTOUR_METHODS)
-    return batch.run(args, partial(_write, forest), [".mat", ".png"])
+    return batch.run(args, partial(_write, forest), ["*.mat", "*.png"])
 
 
-def _write(forest: ContourForest, image: Array, paths: list[Path], jobs: int | None) -> None:
-    contours = forest.contours(image, jobs=jobs, progress=options.ProgressLine() if jobs else None)
+def _write(forest: ContourForest, image: Array, task: batch.Task) -> None:
+    contours = forest.contours(image, jobs=task.workers.jobs, progress=task.workers.progress)
     # The contours of a large image hold no more detail than the size that they were found at.
     small = region_hierarchy(resize(contours, shape_within(image.shape, forest.max_pixels)))
     finest = resize_labels(small.finest.astype(np.int32), image.shape)
     hierarchy = Hierarchy(finest, small.merges, small.strengths)
-    write_ucm2(paths[0], hierarchy.ucm2())
-    write_image(paths[1], outlined(image, hierarchy.cut(PICTURED_REGIONS)))
+    write_ucm2(task.paths["*.mat"], hierarchy.ucm2())
+    write_image(task.paths["*.png"], outlined(image, hierarchy.cut(PICTURED_REGIONS)))

@@ -40,7 +40,7 @@ def cell_channels(image: Array, layout: Layout) -> Array:
 
 
 def _texture(plane: Floats, grid: Shape) -> Floats:
-    """Seven measures of texture at the scale of the plane's pixels, for each cell, in about [0, 1]."""
+    """Six measures of texture at the scale of the plane's pixels, in about [0, 1], by cell."""
     p = np.pad(plane, 1, mode="edge")
     down, across = p[2:, 1:-1] - p[:-2, 1:-1], p[1:-1, 2:] - p[1:-1, :-2]
     curvature = p[2:, 1:-1] + p[:-2, 1:-1] + p[1:-1, 2:] + p[1:-1, :-2] - 4 * plane

@@ -1,0 +1,63 @@
+"""`refimpl predict`: write each image's mask as `<stem>.png`, encoded as the training masks were."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from refimpl.api import load
+from refimpl.arrays import Array
+from refimpl.cli import batch
+from refimpl.errors import InputError
+from refimpl.files.images import write_image
+from refimpl.files.legend import Legend
+from refimpl.files.output import atomic_write
+from refimpl.imaging.pictures import blend, overlay, panels
+from refimpl.segmenter import Segmenter
+
+# Extras go in folders of their own, so that `score` finds only masks in DIR.
+EXTRAS = {
+    "probabilities": (["probabilities/*.npy"], "class probabilities (H, W, K), by increasing id"),
+    "priors": (["priors/*.npz", "priors/*.png"], "each factor of the posterior, and a picture"),
+    "overlay": (["overlay/*.png"], "the classes' colours over the image"),
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    batch.add_options(parser)
+    for name, (_, meaning) in EXTRAS.items():
+        parser.add_argument(f"--{name}", action="store_true", help=f"in DIR/{name}: {meaning}")
+
+
+def run(args: Namespace) -> int:
+    model = load(args.model)
+    if args.priors and not model.has_priors():
+        raise InputError(f"{args.model}: the {model.method} method has no priors; drop --priors")
+    legend = Legend.from_json(model.legend) if model.legend else Legend.from_ids(model.classes)
+    extras = [path for name, (paths, _) in EXTRAS.items() if getattr(args, name) for path in paths]
+    job = partial(_write, model, legend)
+    return batch.run(args, job, [f"*{legend.suffix}", *extras], [args.model])
+
+
+def _write(model: Segmenter[Any], legend: Legend, image: Array, task: batch.Task) -> None:
+    if path := task.paths.get("probabilities/*.npy"):
+        probabilities = model.predict_proba(image)
+        labels = model.classes[probabilities.argmax(axis=-1)]
+        with atomic_write(path) as file:
+            np.save(file, probabilities)
+    else:
+        labels = model.predict(image)
+    legend.write(task.paths[f"*{legend.suffix}"], labels)
+
+    if path := task.paths.get("overlay/*.png"):
+        write_image(path, overlay(image, legend.paint(labels)))
+    if path := task.paths.get("priors/*.npz"):
+        priors: dict[str, Any] = model.priors(image)
+        with atomic_write(path) as file:
+            np.savez(file, **priors)
+        blends = {name: blend(prior, legend.paint(model.classes)) for name, prior in priors.items()}
+        pictures = {"image": image} | blends | {"labels": legend.paint(labels)}
+        write_image(task.paths["priors/*.png"], panels(pictures, width=320))

@@ -1,0 +1,41 @@
+"""`refimpl train`: learn a segmenter from a folder of images and a folder of masks."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from refimpl.api import SEGMENTERS
+from refimpl.cli import options
+from refimpl.files.folders import pair_files
+from refimpl.files.images import read_image, require_same_size
+from refimpl.files.masks import read_masks
+from refimpl.files.output import check_outputs
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("images", type=Path, metavar="IMAGES", help="a folder, or one image")
+    parser.add_argument("masks", type=Path, metavar="MASKS", help="a folder, or one mask")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="MODEL")
+    options.add_mask_options(parser)
+    options.add_list_option(parser)
+    options.add_work_options(parser)
+    options.add_overwrite_option(parser)
+    options.add_method_options(parser, SEGMENTERS)
+
+
+def run(args: Namespace) -> int:
+    model, workers = options.estimator(args, SEGMENTERS), options.workers(args)
+    image_paths, mask_paths = zip(*pair_files(args.images, args.masks, args.list))
+    lists = [path for path in (args.list, args.classes) if path]
+    check_outputs([args.output], [*image_paths, *mask_paths, *lists], args.overwrite)
+
+    masks, legend = read_masks(mask_paths, args.classes, args.ignore)
+    images = workers.map(read_image, image_paths, "reading")
+    for pair in zip(image_paths, images, mask_paths, masks):
+        require_same_size(*pair)
+    print(legend.describe(), flush=True)
+
+    model.fit(images, masks, jobs=workers.jobs, progress=workers.progress)
+    model.legend = legend.to_json()
+    model.save(args.output)
+    print(args.output)
+    return 0
