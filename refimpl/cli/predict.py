@@ -1,4 +1,4 @@
-"""`refimpl predict`: write each image's mask as `<stem>.png`, encoded as the training masks were."""
+"""`refimpl predict`: write each image's mask as `<stem>.png`, in the training masks' encoding."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial

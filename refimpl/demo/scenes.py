@@ -35,7 +35,7 @@ def landscape(rng: np.random.Generator, shape: tuple[int, int] = (120, 160)) -> 
     return image.clip(0, 1), mask
 
 
-def disc(shape: tuple[int, int], centre: tuple[float, float], radius: float) -> Bools:
+def disc(shape: tuple[int, int], centre: tuple[float, float] | Floats, radius: float) -> Bools:
     rows, columns = np.indices(shape)
     return np.hypot(rows - centre[0], columns - centre[1]) < radius
 
@@ -44,3 +44,12 @@ def noise(rng: np.random.Generator, shape: tuple[int, int], blur: tuple[float, f
     """Smooth noise with deviation 1."""
     field = ndimage.gaussian_filter(rng.normal(size=shape), blur)
     return (field - field.mean()) / field.std()
+
+
+def look_alikes(rng: np.random.Generator, at_sea: bool, side: int = 96) -> tuple[Floats, Ints]:
+    """A pale disc on water is a boat (class 2); the very same disc on grass is a sheep (3)."""
+    shape = side, side
+    inside = disc(shape, side * rng.uniform(0.4, 0.6, 2), 0.3 * side)
+    ground = (0.2, 0.4, 0.7) if at_sea else (0.3, 0.55, 0.25)
+    image = np.where(inside[..., None], 0.8, ground) + 0.04 * noise(rng, shape, (1, 1))[..., None]
+    return image.clip(0, 1), 2 * inside + (0 if at_sea else 1)

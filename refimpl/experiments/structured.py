@@ -30,7 +30,7 @@ ROWS = {  # the predictors of each row, and the paper's percentages
 
 
 def reproduce(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
-    """Each row trains only the label spaces that it uses. Rows with the same ones share a forest."""
+    """A row trains only the label spaces that it uses. Rows with the same ones share a forest."""
     training, (images, truths) = read_split(data, "Train"), read_split(data, "Test")
     sharing: dict[tuple[str, ...], list[str]] = {}
     for name, (predictors, _) in ROWS.items():

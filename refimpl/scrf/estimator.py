@@ -30,8 +30,9 @@ class ContourForest(Settings):
     """Contours of one image, with no training. The defaults are the paper's.
 
     >>> image = np.zeros((20, 30)); image[:, 15:] = 1
-    >>> ContourForest(trees=2).contours(image).any(axis=0).nonzero()
-    (array([14, 15]),)
+    >>> edges = ContourForest().contours(image)
+    >>> np.flatnonzero(edges.any(axis=0))
+    array([14, 15])
     """
 
     trees: int = setting(12, "number of trees T", low=1)

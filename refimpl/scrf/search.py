@@ -13,6 +13,7 @@ from refimpl.forest.splits import KINDS, SplitTests, draw_tests, goes_right, spl
 from refimpl.scrf.coherency import coherency, sampled_coherency, split_score
 
 RIDGE = 3e-3  # a variance, for layers whose range is about 1
+NO_GAIN = 1e-9
 UNIT = 8192  # layers are probed as int16 multiples of 1 / UNIT, which is twice as fast as floats
 SCREENS = ((250, 40), (4000, 3))  # in each round: pixels sampled, and tests that go on
 EXACT_AT_ONCE = 4
@@ -76,7 +77,7 @@ class Search:
     def screen(self, pixels: Ints, tests: SplitTests, weight: float, sample_size: int) -> Ints:
         """Rank tests, best first, by an estimate of eq. 8: some pixels, each with one partner."""
         sample = self.rng.choice(pixels, sample_size)
-        partner, partner_in_node = self._partners(sample, self._mask(pixels))
+        partner, partner_in_node = self.partners(sample, self._mask(pixels))
         right, partner_right = self._sides(sample, tests), self._sides(partner, tests)
         C = sampled_coherency(right, partner_right, partner_in_node)
         score = split_score(self._gains(sample, tests, right, np.float32), C, weight)
@@ -89,10 +90,11 @@ class Search:
         return np.lexsort((-score, -safety))
 
     def _gains(self, pixels: Ints, tests: SplitTests, right: Bools, dtype: type) -> Floats:
-        """Eq. 6 for each test, on the one layer that it probes."""
+        """Eq. 6 for each test, on the one layer that it probes. A test must gain something."""
         centres = tests.first * [0, 0, 1]
         values = np.divide(self._read(pixels, centres), UNIT, dtype=dtype)
-        return log_det_gain(values[..., None], right, RIDGE)
+        gains = log_det_gain(values[..., None], right, RIDGE)
+        return np.where(gains > NO_GAIN, gains, -np.inf)
 
     def _sides(self, pixels: Ints, tests: SplitTests) -> Bools:
         """Where C tests send N pixels, (C, N)."""
@@ -105,7 +107,7 @@ class Search:
         distinct, which = np.unique(self.canvas.address(probes), return_inverse=True)
         return self.canvas.read(pixels, distinct[:, None])[which.reshape(probes.shape[:-1])]
 
-    def _partners(self, pixels: Ints, node: Bools) -> tuple[Ints, Bools]:
+    def partners(self, pixels: Ints, node: Bools) -> tuple[Ints, Bools]:
         """A random pixel from the window of each pixel, and whether it is in the node."""
         radius = self.window // 2
         offset = self.rng.integers(-radius, radius + 1, (2, len(pixels)))

@@ -27,10 +27,11 @@ def class_variance(targets: Floats, member: Floats, right: Floats) -> Floats:
     """
     left_size, right_size = (np.maximum(size, 1) for size in side_sums(member, right))
     mean = member @ targets / np.maximum(member.sum(axis=-1, keepdims=True), 1)
-    d = member[..., None, :] * (targets.swapaxes(-1, -2)[..., None, :, :] - mean[..., None])
+    centred = targets.swapaxes(-1, -2) - mean.swapaxes(-1, -2) @ member
+    d = np.einsum("...ks,...ds->...kds", member, centred, order="C")
     # Within a class, d (..., K, D, S) now sums to 0, so the two sides have opposite sums. A side
     # of n samples with the sum s has ‖s‖² / n less scatter about its own mean than about 0.
-    s = d @ right[..., None, :, :]
+    s = (d.reshape(*d.shape[:-3], -1, d.shape[-1]) @ right).reshape(*d.shape[:-1], -1)
     removed = np.einsum("...kdc,...kdc->...ck", s, s) * (1 / left_size + 1 / right_size)
     return np.einsum("...kds,...kds->...", d, d)[..., None] - removed.sum(axis=-1)
 

@@ -1,0 +1,129 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refimpl import ContourForest
+from refimpl.forest.gains import log_det_gain
+from refimpl.scrf.affinity import affinity
+from refimpl.scrf.coherency import coherency, printed_split_score, sampled_coherency, split_score
+from refimpl.scrf.edges import forest_edges, level_edges, node_edges, tree_edges
+from tests.forest.test_gains import rngs
+
+
+@st.composite
+def splits(draw):
+    rng, shape = draw(rngs), draw(st.tuples(st.integers(1, 8), st.integers(1, 8)))
+    return rng.random(shape) < 0.8, rng.random(shape) < 0.5
+
+
+def pixels_near(p, offsets, shape):
+    near = [(p[0] + down, p[1] + across) for down, across in offsets]
+    return [q for q in near if 0 <= q[0] < shape[0] and 0 <= q[1] < shape[1]]
+
+
+def window_offsets(window):
+    return list(product(range(-(window // 2), window // 2 + 1), repeat=2))
+
+
+FOUR_NEIGHBOURS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+
+
+@given(splits(), st.sampled_from([1, 3, 5, 9]))
+def test_coherency_equals_the_window_loop(split, window):
+    node, right = split
+    found = coherency(node, right, window)
+    for p in np.ndindex(node.shape):
+        near = pixels_near(p, window_offsets(window), node.shape)
+        count = sum(node[p] and node[q] and right[p] == right[q] for q in near)
+        assert found[p] == count / window**2
+
+
+@pytest.mark.parametrize("window", [15, 17])
+def test_coherency_is_exact_when_the_summed_area_table_wraps_around(window):
+    everything = np.ones((300, 300), bool)
+    assert (coherency(everything, everything, window)[8:-8, 8:-8] == 1).all()
+
+
+@given(splits(), st.sampled_from([1, 3, 5]))
+def test_the_sampled_coherency_is_unbiased(split, window):
+    """Every partner of every pixel, enumerated through the search's own sampler."""
+    node, right = split
+    pixels = np.flatnonzero(node)
+    offsets = np.array(window_offsets(window))
+
+    class EveryOffset:
+        def integers(self, low, high, size):
+            assert (low, high) == (offsets.min(), offsets.max() + 1)
+            return np.tile(offsets, (len(pixels), 1)).T
+
+    search = ContourForest(window=window).search(np.zeros((*node.shape, 1)), EveryOffset())
+    sample = np.repeat(pixels, len(offsets))
+    partner, in_node = search.partners(sample, node)
+    estimates = sampled_coherency(right.flat[sample], right.flat[partner], in_node)
+    exact = coherency(node, right, window).flat[pixels]
+    assert estimates.reshape(-1, len(offsets)).mean(axis=1) == pytest.approx(exact)
+
+
+def test_split_score_adds_the_mean_coherency():
+    gain, C = np.array([1.0, 2.0]), np.array([[0.5, 1.0, 0.0], [0.25, 0.25, 0.25]])
+    assert split_score(gain, C, 8).tolist() == [5, 4]
+    assert split_score(gain, C, 0).tolist() == [1, 2]
+    assert split_score(gain, C, np.inf).tolist() == [0.5, 0.25]
+
+
+def test_eq_8_as_printed_prefers_a_sliver_to_an_object():
+    image = np.zeros((100, 100))
+    image[30:70, 30:70] = 1
+    sliver = np.zeros((100, 100), bool)
+    sliver[:10, :10] = True
+    right = np.array([image > 0, sliver])
+    gain = log_det_gain(image.reshape(-1, 1), right.reshape(2, -1), 0.003)
+    C = coherency(np.ones((100, 100), bool), right, 9).reshape(2, -1)
+    assert split_score(gain, C, 8).argmax() == 0
+    assert printed_split_score(gain, C, 8).argmax() == 1
+
+
+@given(splits())
+def test_node_edges_equal_the_neighbour_loop(split):
+    node, right = split
+    found = node_edges(node, right)
+    for p in np.ndindex(node.shape):
+        near = pixels_near(p, FOUR_NEIGHBOURS, node.shape)
+        assert found[p] == (node[p] and any(node[q] and right[q] != right[p] for q in near))
+
+
+def test_a_level_counts_a_pixel_once():
+    edges = np.array([[[True, True, False]], [[False, True, False]]])
+    assert level_edges(edges).tolist() == [[True, True, False]]
+
+
+def test_levels_near_the_root_weigh_more():
+    assert tree_edges(np.eye(4, dtype=bool)[:, None]).tolist() == [[1, 0.75, 0.5, 0.25]]
+
+
+def grown_paths(rng, trees):
+    forest = ContourForest(trees=trees, depth=3, candidates=8, min_leaf=4, seed=rng.integers(99))
+    return forest.paths(rng.random((6, 7, 2)))
+
+
+@given(rngs)
+def test_a_trees_edges_are_the_borders_of_its_leaves(rng):
+    (path,) = paths = grown_paths(rng, 1)
+    found = forest_edges(paths)
+    for p in np.ndindex(6, 7):
+        near = pixels_near(p, FOUR_NEIGHBOURS, (6, 7))
+        parted = {
+            (path[:, *p] != path[:, *q]).argmax() - 1 for q in near if path[-1][p] != path[-1][q]
+        }
+        assert found[p] == pytest.approx(sum((3 - depth) / 3 for depth in parted) / 2)
+
+
+@given(rngs)
+def test_affinity_follows_the_last_common_ancestor(rng):
+    pixels = grown_paths(rng, 3).reshape(3, 4, -1).transpose(2, 0, 1)
+    a, b = pixels[rng.integers(42, size=2)]
+    depths = [len(set(one) & set(other)) - 1 for one, other in zip(a, b)]
+    assert affinity(a, b) == pytest.approx(np.mean([1 - 2.0**-depth for depth in depths]))
