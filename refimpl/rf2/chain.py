@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import softmax
 
 from refimpl.arrays import Floats, Ints
 from refimpl.errors import InputError
@@ -120,3 +121,9 @@ def climb(field: Field, labels: Ints) -> Ints:
             break
         labels[gains.argmax()] = terms[gains.argmax()].argmax()
     return labels
+
+
+def map_beliefs(field: Field, steps: int, rng: Generator) -> Floats:
+    """Each node's distribution given the MAP labels of the others, (N, K). It peaks at its own."""
+    labels = annealed_map(field, steps, rng)
+    return softmax(log_conditionals(field.node, field.pair, labels, np.arange(len(labels))), axis=1)

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from refimpl.arrays import Array, Bools, Counts, Ints
 from refimpl.imaging.hierarchy import Hierarchy
 from refimpl.imaging.watershed import borders
 
 SELF, NESTED, TOUCHING, FAR = range(4)
+RELATIONS = (NESTED, TOUCHING, FAR)
 
 VARIANTS = {
     1: (SELF, FAR, FAR, FAR),
@@ -35,6 +37,12 @@ class RegionGraph:
         size = self.members.shape[1]
         counts = np.bincount((self.finest * bins + values).ravel(), minlength=size * bins)
         return self.members @ counts.reshape(size, bins).astype(float)
+
+    def boxes(self) -> Ints:
+        """Each region's (top, left, bottom, right), without the last two, (N, 4)."""
+        spans = ndimage.find_objects(self.finest + 1)
+        corners = np.array([(r.start, c.start, r.stop, c.stop) for r, c in spans])
+        return np.array([[*corners[m, :2].min(0), *corners[m, 2:].max(0)] for m in self.members])
 
     def paint(self, values: Array) -> Array:
         """Give each pixel the value of its finest region: (N, ...) to (H, W, ...)."""

@@ -1,0 +1,151 @@
+"""(RF)² as a segmenter: SCRF supplies the regions, and a random field labels them jointly."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, Self
+
+import numpy as np
+
+from refimpl.arrays import Array, Bools, Floats, Ints
+from refimpl.errors import MAX_CLASSES, InputError
+from refimpl.imaging.colour import checked_image
+from refimpl.imaging.filters import shape_within
+from refimpl.imaging.hierarchy import region_hierarchy
+from refimpl.intake import Intake, Magnification, shrink
+from refimpl.rf2.boxes import box_labels, checked_boxes
+from refimpl.rf2.chain import Field, map_beliefs
+from refimpl.rf2.descriptors import Vocabulary, describe
+from refimpl.rf2.evidence import Evidence
+from refimpl.rf2.examples import Examples, mask_labels
+from refimpl.rf2.graph import RegionGraph, region_graph
+from refimpl.rf2.potentials import Votes, region_field
+from refimpl.scrf.estimator import ContourForest
+from refimpl.segmenter import Segmenter, Terms
+from refimpl.settings import setting
+from refimpl.training import TrainingSet
+from refimpl.workers import Progress, Workers
+
+SMALL_REGION = 0.01  # of the image; smaller regions merge sooner
+PAPER_LEAF, LEAVES_PER_CLASS = 20, 50
+
+Labeller = Callable[[RegionGraph], Bools]
+"""Says which labels each region of a training image has, (N, K)."""
+
+
+@dataclass(frozen=True)
+class LearnedField:
+    vocabulary: Vocabulary
+    evidence: Evidence
+
+
+@dataclass(kw_only=True)
+class RandomForestField(Segmenter[LearnedField]):
+    """Labels the regions of an image jointly. `balance=0, weighted=False` is eq. 1 as printed."""
+
+    method: ClassVar[str] = "rf2"
+    max_pixels: ClassVar[int] = 250_000
+
+    trees: int = setting(100, "number of trees T", low=1)
+    depth: int = setting(29, "greatest depth of a tree", low=1)
+    min_leaf: int | None = setting(
+        None, "fewest regions in a leaf; if unset, 20, or fewer for little data", int, low=1
+    )
+    candidates: int = setting(300, "split tests tried at each node", low=1, high=10_000)
+    regions: int = setting(65, "most regions at the finest scale of an image", low=1, high=250)
+    variant: int = setting(3, "kinds of relation that are told apart", choices=(1, 2, 3))
+    balance: float = setting(0.9, "counts are divided by this power of the class prior", high=2)
+    weighted: bool = setting(True, "divide pair terms by the mean degree in their relation")
+    sweeps: int = setting(30, "SW-cut steps for each region", low=1, high=1000)
+
+    def fit_boxes(
+        self,
+        images: Sequence[Array],
+        boxes: Sequence[Ints],
+        *,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Like `fit`, from each image's rows of (top, left, bottom, right, class id).
+
+        Class ids start at 1. What lies in no box is the background, 0.
+        """
+        if len(images) != len(boxes) or not len(images):
+            raise InputError("give one or more images, and one list of boxes for each")
+        images = [checked_image(image) for image in images]
+        intake = Intake.of(images)
+        working = [shrink(intake.levels(i), shape_within(i.shape, self.max_pixels)) for i in images]
+        boxes = [checked_boxes(b, i.shape, w.shape) for b, i, w in zip(boxes, images, working)]
+        classes = np.union1d(0, np.concatenate(boxes)[:, 4])
+        if not 2 <= len(classes) <= MAX_CLASSES:
+            raise InputError(f"give boxes of 1 to {MAX_CLASSES - 1} classes")
+        for rows in boxes:
+            rows[:, 4] = np.searchsorted(classes, rows[:, 4])
+        labellers = [partial(box_labels, boxes=rows, class_count=len(classes)) for rows in boxes]
+        learned = self._learn_regions(working, labellers, Workers(jobs, executor, progress))
+        self._fitted, self.legend = (
+            (Terms(intake, Magnification.of(working), classes), learned),
+            None,
+        )
+        return self
+
+    def graph(self, image: Array) -> tuple[RegionGraph, Floats]:
+        """The regions of an image (H, W, C), and the contours (H, W) that they come from."""
+        contours = ContourForest(seed=self.seed).contours(image)
+        return region_graph(region_hierarchy(contours, self.regions, SMALL_REGION)), contours
+
+    def votes(self, image: Array) -> tuple[RegionGraph, Votes]:
+        """The regions of an image, and what the forest has counted in their leaves."""
+        graph, contours = self.graph(image)
+        descriptors = describe(graph, image, contours, self.learned.vocabulary)
+        return graph, Votes.of(self.learned.evidence, descriptors)
+
+    def field(self, graph: RegionGraph, votes: Votes) -> Field:
+        """The random field over the regions, whose labels stand for `votes.classes`."""
+        return region_field(votes, graph.relations, self.variant, self.balance, self.weighted)
+
+    def beliefs(self, field: Field) -> Floats:
+        """Anneal the field: each region's distribution (N, k) in the MAP state."""
+        return map_beliefs(field, self.sweeps * len(field.node), np.random.default_rng(self.seed))
+
+    def grow(self, examples: Examples, workers: Workers) -> Evidence:
+        """The forest, with its histograms."""
+        affordable = max(len(examples.labels) // (LEAVES_PER_CLASS * examples.class_count), 1)
+        return Evidence.learn(
+            examples,
+            self.trees,
+            self.seed,
+            workers,
+            candidates=self.candidates,
+            max_depth=self.depth,
+            min_leaf=self.min_leaf or min(PAPER_LEAF, affordable),
+        )
+
+    def _learn(self, data: TrainingSet, workers: Workers) -> LearnedField:
+        labellers = [
+            partial(mask_labels, mask=y, class_count=data.class_count) for y in data.labels
+        ]
+        return self._learn_regions(data.images, labellers, workers)
+
+    def _learn_regions(
+        self, images: Sequence[Array], labellers: Sequence[Labeller], workers: Workers
+    ) -> LearnedField:
+        vocabulary = Vocabulary.learn(images, self.seed, workers)
+        parts = workers.map(
+            partial(self._examples, vocabulary), [*zip(images, labellers)], "regions"
+        )
+        return LearnedField(vocabulary, self.grow(Examples.join(parts), workers))
+
+    def _examples(self, vocabulary: Vocabulary, item: tuple[Array, Labeller]) -> Examples:
+        image, labeller = item
+        graph, contours = self.graph(image)
+        descriptors = describe(graph, image, contours, vocabulary)
+        return Examples.of_image(graph, descriptors, labeller(graph))
+
+    def _posterior(self, image: Array) -> Floats:
+        graph, votes = self.votes(image)
+        posterior = np.zeros((len(graph.members), len(self.classes)), np.float32)
+        posterior[:, votes.classes] = self.beliefs(self.field(graph, votes))
+        return graph.paint(posterior)

@@ -1,0 +1,51 @@
+"""Training from bounding boxes, as the paper does. A box is (top, left, bottom, right, class)."""
+
+from typing import Any
+
+import numpy as np
+
+from refimpl.arrays import Bools, Ints
+from refimpl.errors import InputError
+from refimpl.imaging.filters import Shape
+from refimpl.rf2.graph import RegionGraph
+
+WITHIN, COVERS = 0.9, 0.5  # the share of a region in a box, and of a box in a region
+
+
+def box_labels(graph: RegionGraph, boxes: Ints, class_count: int) -> Bools:
+    """The labels of each region, (N, K), by the paper's rule. Label 0 is the background.
+
+    A region has the label of each of the `boxes` (B, 5) that it falls within or covers. The
+    region most like a box always has its label.
+    """
+    has_label = np.zeros((len(graph.members), class_count), bool)
+    for top, left, bottom, right, label in boxes:
+        box = np.zeros(graph.finest.shape, bool)
+        box[top:bottom, left:right] = True
+        outside, inside = graph.histograms(box, 2).T
+        has_label[:, label] |= inside >= WITHIN * (inside + outside)
+        has_label[:, label] |= inside >= COVERS * box.sum()
+        has_label[(inside / (box.sum() + outside)).argmax(), label] = True
+    has_label[:, 0] |= ~has_label.any(1)
+    return has_label
+
+
+def checked_boxes(boxes: Any, shape: Shape, working_shape: Shape) -> Ints:
+    """A user's boxes (B, 5) on an image of `shape`, in pixels of its `working_shape`.
+
+    >>> checked_boxes([[10, 20, 31, 40, 7]], (40, 40), (20, 20))
+    array([[ 5, 10, 16, 20,  7]])
+    """
+    boxes = np.asarray(boxes) if len(boxes) else np.zeros((0, 5))
+    if boxes.shape[1:] != (5,) or boxes.dtype.kind not in "iuf":
+        raise InputError("boxes must be rows of five numbers: top, left, bottom, right, class id")
+    start, stop, ids = boxes[:, :2], boxes[:, 2:4], boxes[:, 4]
+    if not ((start >= 0) & (start < stop) & (stop <= shape[:2])).all():
+        raise InputError(
+            f"a box is empty or leaves its image of {shape[0]} rows and {shape[1]} columns; "
+            "give top, left, bottom, right in pixels"
+        )
+    if not ((ids >= 1) & (ids < 2**63) & (ids == ids.round())).all():
+        raise InputError("a box's class id must be a whole number from 1 up; 0 is the background")
+    start, stop = (corner.astype(float) * working_shape[:2] / shape[:2] for corner in (start, stop))
+    return np.column_stack([np.floor(start), np.ceil(stop), ids]).astype(np.int64)

@@ -1,0 +1,94 @@
+"""The 410 values that describe a region: colour, texture, contours and place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from scipy import ndimage
+
+from refimpl.arrays import Array, Floats, Ints
+from refimpl.forest.classifier import normalise
+from refimpl.imaging.colour import as_floats, lab
+from refimpl.imaging.textons import Codebook, filter_responses
+from refimpl.rf2.graph import RegionGraph
+from refimpl.workers import Workers
+
+COLOURS, TEXTONS = 30, 250
+GRID, ORIENTATIONS = 4, 8
+SAMPLED_PIXELS = 50_000  # in all, for k-means
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The bins of the two histograms, learned from the training images."""
+
+    colours: Codebook
+    textons: Codebook
+
+    @classmethod
+    def learn(cls, images: Sequence[Array], seed: int, workers: Workers) -> Self:
+        """K-means over pixels drawn from all the images (H, W, C)."""
+        sample = partial(_sample, -(-SAMPLED_PIXELS // len(images)), seed)
+        colours, responses = map(np.concatenate, zip(*workers.map(sample, images, "textons")))
+        rng = np.random.default_rng(seed)
+        return cls(Codebook.learn(colours, COLOURS, rng), Codebook.learn(responses, TEXTONS, rng))
+
+
+def describe(graph: RegionGraph, image: Array, contours: Floats, vocabulary: Vocabulary) -> Floats:
+    """The descriptor x_i of each region, (N, 410), from an image (H, W, C) and its contours."""
+    colours, responses = _pixel_features(image)
+    parts = [
+        normalise(graph.histograms(vocabulary.colours.nearest(colours), COLOURS)),
+        normalise(graph.histograms(vocabulary.textons.nearest(responses), TEXTONS)),
+        contour_energy(contours, graph.boxes()),
+        centroids(graph),
+    ]
+    return np.hstack(parts, dtype=np.float32)
+
+
+def contour_energy(contours: Floats, boxes: Ints) -> Floats:
+    """The mean contour strength at 8 orientations in a 4 × 4 grid over each box, (N, 128).
+
+    A box is (top, left, bottom, right), without the last two.
+    """
+    energy = contours[..., None] * (_orientation(contours)[..., None] == np.arange(ORIENTATIONS))
+    table = np.pad(energy.cumsum(0, dtype=float).cumsum(1), [(1, 0), (1, 0), (0, 0)])
+    lines = np.linspace(boxes[:, :2], boxes[:, 2:], GRID + 1, axis=-1).round().astype(np.intp)
+    rows, columns = lines[:, 0, :, None], lines[:, 1, None, :]
+    sums = np.diff(np.diff(table[rows, columns], axis=1), axis=2)
+    areas = np.diff(rows, axis=1) * np.diff(columns, axis=2)
+    return (sums / np.maximum(areas, 1)[..., None]).reshape(len(boxes), -1)
+
+
+def centroids(graph: RegionGraph) -> Floats:
+    """Each region's mean (row, column) as a share of the image's height and width, (N, 2)."""
+    means = [
+        normalise(graph.histograms(places, size)) @ (np.arange(size) + 0.5) / size
+        for places, size in zip(np.indices(graph.finest.shape, sparse=True), graph.finest.shape)
+    ]
+    return np.stack(means, axis=-1)
+
+
+def _orientation(contours: Floats) -> Ints:
+    """The direction, 0 to 7, in which the map curves down most: the normal of a contour."""
+    yy, xy, xx = (ndimage.gaussian_filter(contours, 1.5, o) for o in ((2, 0), (1, 1), (0, 2)))
+    turns = np.arctan2(-2 * xy, yy - xx) / (2 * np.pi)
+    return np.rint(turns * ORIENTATIONS).astype(np.intp) % ORIENTATIONS
+
+
+def _pixel_features(image: Array) -> tuple[Floats, Floats]:
+    """Lab colours, and filter responses. Other channels than three are filtered in three bands."""
+    colours = lab(as_floats(image))
+    channels = colours.shape[2]
+    brightness = colours[..., 0] if channels == 3 else colours.mean(axis=2)
+    bands = [band.mean(axis=2) for band in np.array_split(colours, min(channels, 3), axis=2)]
+    return colours, filter_responses(brightness, np.dstack(bands))
+
+
+def _sample(count: int, seed: int, image: Array) -> tuple[Floats, Floats]:
+    colours, responses = _pixel_features(image)
+    size = (min(count, image[..., 0].size), 2)
+    rows, columns = np.random.default_rng(seed).integers(image.shape[:2], size=size).T
+    return colours[rows, columns], responses[rows, columns]

@@ -1,0 +1,129 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from refimpl.rf2.estimates import bond_probability, log_count_ratio, pair_probability
+from refimpl.rf2.evidence import Evidence, pair_histogram
+from refimpl.rf2.examples import Examples
+from refimpl.rf2.graph import FAR, NESTED, RELATIONS, TOUCHING
+from refimpl.rf2.posterior import log_posterior
+from refimpl.rf2.potentials import (
+    NODE_SMOOTHING,
+    PAIR_SMOOTHING,
+    Votes,
+    degree_weights,
+    plausible_classes,
+    region_field,
+)
+from refimpl.workers import Workers
+from tests.rf2.test_graph import STRIPES
+
+TREES = 3
+
+
+@pytest.fixture(scope="module")
+def forest():
+    """A forest on eight images of five regions, and the descriptors of a new image."""
+    rng = np.random.default_rng(0)
+    labels = rng.random((8, 5, 3)) < [0.6, 0.3, 0.3]
+    examples = Examples.join([Examples.of_image(STRIPES, rng.random((5, 4)), y) for y in labels])
+    growth = {"candidates": 5, "max_depth": 3, "min_leaf": 4}
+    return Evidence.learn(examples, TREES, 0, Workers(), **growth), labels, rng.random((5, 4))
+
+
+def looped_counts(forest, same_relation):
+    """Σ_t φ and Σ_t ψ for the new image, by visiting every pair of examples of every image."""
+    evidence, has_label, descriptors = forest
+    examples = np.argwhere(has_label)
+    phi, psi = np.zeros((5, 3)), np.zeros((5, 5, 3, 3))
+    for leaves, reached in zip(evidence.leaves, evidence.route(descriptors)):
+        for leaf, (image, region, y) in zip(leaves, examples):
+            phi[reached == leaf, y] += 1
+            for leaf2, (image2, region2, y2) in zip(leaves, examples):
+                if image == image2 and region != region2:
+                    alike = same_relation(STRIPES.relations, STRIPES.relations[region, region2])
+                    psi[np.outer(reached == leaf, reached == leaf2) & alike, y, y2] += 1
+    return phi, psi * (1 - np.eye(5))[..., None, None]
+
+
+@given(st.integers(0, 2**16), st.integers(1, 12))
+def test_psi_equals_a_loop_over_pairs_and_is_symmetric(seed, count):
+    rng = np.random.default_rng(seed)
+    leaves, labels = rng.integers(-1, 4, count), rng.integers(3, size=count)
+    related = np.triu(rng.random((count, count)) < 0.5, 1)
+    related = related | related.T
+    expected = np.zeros((4, 3, 4, 3))
+    for a, b in np.argwhere(related):
+        expected[leaves[a], labels[a], leaves[b], labels[b]] += min(leaves[a], leaves[b]) >= 0
+    psi = pair_histogram(leaves, labels, sparse.csr_array(related * 1.0), 4, 3).toarray()
+    assert np.array_equal(psi, expected.reshape(12, 12)) and np.array_equal(psi, psi.T)
+
+
+@pytest.mark.parametrize(
+    "variant, same_relation",
+    [(1, lambda a, b: True), (2, lambda a, b: (a == FAR) == (b == FAR)), (3, np.equal)],
+)
+def test_the_printed_field_is_the_product_of_smoothed_leaf_counts(forest, variant, same_relation):
+    evidence, _, descriptors = forest
+    field = region_field(Votes.of(evidence, descriptors), STRIPES.relations, variant, 0, False)
+    phi, psi = looped_counts(forest, same_relation)
+    phi += NODE_SMOOTHING * TREES * evidence.prior
+    psi += PAIR_SMOOTHING * TREES * np.outer(evidence.prior, evidence.prior)
+
+    def product(y):
+        pairs = [psi[i, j, y[i], y[j]] for i, j in itertools.combinations(range(5), 2)]
+        return phi[range(5), y].prod() * np.prod(pairs)
+
+    a, b = np.random.default_rng(1).integers(3, size=(2, 5))
+    ratio = np.exp(np.diff(log_posterior(field.node, field.pair, np.array([a, b]))))
+    assert ratio == pytest.approx(product(b) / product(a), rel=1e-4)
+
+
+def test_eq_4_is_a_ratio_of_sums_over_the_trees():
+    phi = np.array([[1, 19], [15, 5]])  # averaging each tree's own ratio would give 9.67
+    assert np.exp(log_count_ratio(*phi.sum(0)[::-1])) == pytest.approx(24 / 16)
+
+
+def test_eq_5_is_the_share_of_all_pairs_of_examples_in_the_two_leaves(forest):
+    evidence, _, descriptors = forest
+    reached, (_, psi) = evidence.route(descriptors), looped_counts(forest, np.equal)
+    found = pair_probability(psi, evidence.node_counts(reached))
+    for i, j in np.ndindex(5, 5):
+        sizes = [(evidence.leaves == reached[:, [k]]).sum(1) for k in (i, j)]
+        assert found[i, j] == pytest.approx(psi[i, j] / (sizes[0] * sizes[1]).sum())
+
+
+def test_eq_5_as_a_bond_vanishes_as_images_are_added():
+    """Each image has two touching regions of class 0, which reach the leaves 0 and 1."""
+    for images in (1, 20):
+        related = sparse.csr_array(np.kron(np.eye(images), [[0, 1], [1, 0]]))
+        psi = pair_histogram(np.tile([0, 1], images), np.zeros(2 * images, int), related, 2, 1)
+        p = pair_probability(psi.toarray()[..., None, None], np.full((1, 2, 1), images))[0, 1]
+        assert p.item() == pytest.approx(1 / images)
+        assert bond_probability(p) == pytest.approx(0.9)
+    assert bond_probability(np.array([[[1, 2], [0, 1]], [[0, 0], [0, 0]]])).tolist() == [0.45, 0]
+
+
+def test_each_relation_weighs_one_for_the_average_node():
+    weights = degree_weights(STRIPES.relations)
+    for relation in RELATIONS:
+        assert (weights * (STRIPES.relations == relation)).sum(1).mean() == pytest.approx(1)
+    assert weights[STRIPES.relations == NESTED].max() < weights[STRIPES.relations == TOUCHING].min()
+
+
+def test_votes_for_some_classes_are_part_of_the_votes_for_all(forest):
+    evidence, _, descriptors = forest
+    every, some = Votes.of(evidence, descriptors), Votes.of(evidence, descriptors, np.array([0, 2]))
+    assert np.array_equal(some.pair_counts, every.pair_counts[..., ::2, ::2])
+    assert np.array_equal(some.node_counts, every.node_counts[..., ::2])
+
+
+def test_a_field_keeps_only_the_plausible_of_very_many_classes():
+    probabilities = np.full((129, 255), 0.001)
+    probabilities[[3, 70], [200, 254]] = 0.5
+    kept = plausible_classes(probabilities)
+    assert len(kept) * 129 <= 3000 and {200, 254} <= set(kept)
