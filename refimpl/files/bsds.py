@@ -8,7 +8,7 @@ from scipy import ndimage
 from scipy.io import savemat
 
 from refimpl.arrays import Array, Bools, Floats, Ints
-from refimpl.errors import InputError
+from refimpl.errors import MAX_PIXELS, InputError
 from refimpl.files.images import read_image
 from refimpl.files.matlab import MAX_MAT_BYTES, read_variable
 from refimpl.files.output import atomic_write
@@ -50,6 +50,8 @@ def read_ucm2(path: PathLike) -> Floats:
     ucm2 = read_variable(path, "ucm2")
     if not (_is_map(ucm2) and all(side % 2 and side > 1 for side in ucm2.shape)):
         raise InputError(f"{path}: ucm2 has the wrong form; save a (2H + 1, 2W + 1) array")
+    if ucm2[1::2, 1::2].size > MAX_PIXELS:
+        raise InputError(f"{path}: is past the limit of {MAX_PIXELS:,} pixels; shrink the image")
     if ucm2.min() < 0 or ucm2.max() > 1:
         raise InputError(f"{path}: ucm2 has values outside [0, 1]; divide it by its maximum")
     return ucm2.astype(float, order="C")

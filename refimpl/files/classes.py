@@ -23,6 +23,14 @@ MSRC21 = {
 # fmt: on
 _MSRC21_UNLABELLED = (0, 0, 0), (128, 0, 128), (64, 0, 0)  # void, and the rare horse and mountain
 
+_COLUMNS = (
+    ("name", "classname", "labelname", "class", "label"),
+    ("id", "classid", "labelid", "index", "value", "pixelvalue"),
+    ("r", "red"),
+    ("g", "green"),
+    ("b", "blue"),
+    ("colour", "color", "rgb", "hex"),
+)
 _NUMBER = r"-?\d{1,10}(?:\.0*)?"
 _HEX = r"#[0-9a-fA-F]{6}"
 _VALUES = rf"(?:rgb)?[(\[]?(?:{_NUMBER}|{_HEX})(?:[\s,;]+(?:{_NUMBER}|{_HEX}))*[)\]]?"
@@ -51,7 +59,8 @@ def read_classes(source: PathLike) -> list[Entry]:
     if len(rows) > 10 * MAX_CLASSES:
         raise InputError(f"{source}: has {len(rows)} lines; the limit is {MAX_CLASSES} classes")
     entries: list[Entry] = []
-    for number, cells in rows.items():
+    for number, row in _named_columns(rows).items():
+        cells = list(filter(None, row))
         entry = _entry(cells)
         if entry is None and not entries and all(map(_is_name, cells)):
             continue  # a title, or the names of the columns
@@ -82,6 +91,22 @@ def parse_values(text: str) -> tuple[int | None, Colour | None] | None:
         case [*rest, r, g, b] if len(rest) <= 1 and 0 <= min(r, g, b) <= max(r, g, b) <= 255:
             return (rest[0] if rest else None), (r, g, b)
     return None
+
+
+def _named_columns(rows: dict[int, list[str]]) -> dict[int, list[str]]:
+    """If a line names the columns, the lines below it, with only those columns, in our order."""
+    for start, header in rows.items():
+        titles = [re.sub("[ _]", "", title.casefold()) for title in header]
+        name, *values = (next((titles.index(t) for t in c if t in titles), None) for c in _COLUMNS)
+        if name is not None and values.count(None) < len(values):
+            has_rgb = None not in values[1:4]  # then a further column of colours adds nothing
+            columns = [c for c in (name, *values[: 4 if has_rgb else 5]) if c is not None]
+            return {
+                number: [row[column] for column in columns] if len(row) == len(header) else row
+                for number, row in rows.items()
+                if number > start
+            }
+    return rows
 
 
 def _entry(cells: list[str]) -> Entry | None:

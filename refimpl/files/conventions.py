@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from refimpl.errors import InputError
 from refimpl.files.blends import spell, stray_error
@@ -9,15 +10,29 @@ from refimpl.files.classes import Entry, parse_values
 from refimpl.files.stored_mask import StoredMask, Value, is_grey
 
 
+def with_greys_alike(stored: Sequence[StoredMask]) -> Sequence[StoredMask]:
+    """Undo an optimiser that has packed some grey masks into palettes of their grey levels."""
+    palettes = [mask for mask in stored if mask.encoding == "palette"]
+    all_grey = all(is_grey(colour) for mask in palettes for colour in mask.colours)
+    if not all_grey or len(palettes) == len(stored) and _indices_agree(stored):
+        return stored
+    return [
+        replace(mask, encoding="grey", ids=[colour and colour[0] for colour in mask.colours])
+        if mask.encoding == "palette"
+        else mask
+        for mask in stored
+    ]
+
+
 def read_by_colour(stored: Sequence[StoredMask], entries: Sequence[Entry]) -> bool:
     """Whether a class is given by a colour, or else by a grey level or palette index."""
-    colours = {colour for mask in stored for colour in mask.colours} - {None}
-    in_colour = [mask for mask in stored if mask.encoding == "colour"]
+    coloured = ("colour",) if _indices_agree(stored) else ("colour", "palette")
+    in_colour = [mask for mask in stored if mask.encoding in coloured]
     if not entries:
-        if in_colour or not _indices_agree(stored):
+        if in_colour:
             _refuse_ids_among_colours(stored)
-            return True
-        return False
+        return bool(in_colour)
+    colours = {colour for mask in stored for colour in mask.colours} - {None}
     listed = {entry.colour for entry in entries if entry.is_class} - {None}
     if in_colour and not listed:
         raise InputError(f"{in_colour[0].path}: is in colour; give colours in the class file")
@@ -50,18 +65,19 @@ def unlabelled_values(
 def refuse_blends(
     stored: Sequence[StoredMask], by_colour: bool, pixels: Counter[Value], listed: Collection[Value]
 ) -> None:
-    """Refuse masks with several unlisted values that are mostly blends of their neighbours.
+    """Refuse masks with several rare, unlisted values that are mostly blends of their neighbours.
 
     One or two such values may be a class for outlines. Among ids that count up, lying between
     two others means nothing, unless they fill the whole range of grey.
     """
     ids = [value for value in pixels if isinstance(value, int) and 0 <= value != 255]
-    if not by_colour and _count_up(ids) and not (255 in pixels and len(ids) > 200):
+    if not by_colour and _count_up(ids) and not (255 in pixels and max(ids) > 200):
         return
     blends: Counter[Value] = Counter()
     for mask in stored:
         blends.update(dict(zip(mask.values(by_colour), mask.blends)))
-    strays = {v for v, count in blends.items() if 2 * count > pixels[v] and v not in listed}
+    rare = max(pixels.values()) / 5
+    strays = {v for v in pixels if v not in listed and pixels[v] < min(2 * blends[v], rare)}
     if len(strays) > 2:
         worst = max(stored, key=lambda mask: len(strays.intersection(mask.values(by_colour))))
         examples = [value for value in worst.values(by_colour) if value in strays][:3]
@@ -74,8 +90,11 @@ def refuse_blends(
 def _indices_agree(stored: Sequence[StoredMask]) -> bool:
     """Optimisers give each file a palette of its own, and then an index means nothing."""
     palettes = [mask for mask in stored if mask.encoding == "palette"]
-    entries = {pair for mask in palettes for pair in zip(mask.ids, mask.colours)}
-    return len(entries) == len(dict(entries))
+    entries = {pair for mask in palettes for pair in zip(mask.ids, mask.colours) if pair[1]}
+    # Where one file gives two indices the same colour, the colours cannot be the classes.
+    repeats = any(len(set(mask.colours)) < len(mask.colours) for mask in palettes)
+    indices, colours = {index for index, _ in entries}, {colour for _, colour in entries}
+    return len(indices) == len(entries) and (repeats or len(colours) == len(entries))
 
 
 def _refuse_ids_among_colours(stored: Sequence[StoredMask]) -> None:

@@ -128,7 +128,8 @@ def _select(files: Sequence[Path], list_file: PathLike) -> list[Path]:
     """The files that the first column names, with or without folders and an extension."""
     stems = {_key(path.stem) for path in files}
     wanted = set()
-    for number, cells in read_table(list_file).items():
+    for number, row in read_table(list_file).items():
+        cells = list(filter(None, row))
         # A comma may be part of a name, so the whole line is tried first.
         names = [_stem(_key(name)) for name in (",".join(cells), ", ".join(cells), cells[0])]
         if known := [name for name in names if name in stems]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from refimpl.arrays import Ints
 from refimpl.errors import MAX_CLASSES, InputError
+from refimpl.files import conventions
 from refimpl.files.blends import spell
 from refimpl.files.classes import Entry, read_classes
-from refimpl.files.conventions import read_by_colour, refuse_blends, unlabelled_values
 from refimpl.files.images import require_same_size
 from refimpl.files.legend import Colour, Legend, display_colour
 from refimpl.files.reading import PathLike
@@ -61,7 +61,8 @@ def read_scored_masks(
     if classes is not None:  # the classes are fixed, so one side may hold ids and the other colours
         return interpret(predictions, classes, ignore), interpret(truths, classes, ignore)
     both = interpret(truths + predictions, None, ignore)
-    return replace(both, stored=predictions), replace(both, stored=truths)
+    n = len(truths)
+    return replace(both, stored=both.stored[n:]), replace(both, stored=both.stored[:n])
 
 
 def interpret(
@@ -70,15 +71,16 @@ def interpret(
     """Decide which values are classes, and which are unlabelled."""
     if not stored:
         raise InputError("there is no mask to read; give at least one")
+    stored = conventions.with_greys_alike(stored)
     entries = [] if classes is None else read_classes(classes)
-    by_colour = read_by_colour(stored, entries)
+    by_colour = conventions.read_by_colour(stored, entries)
     pixels: Counter[Value] = Counter()
     for mask in stored:
         for value, count in zip(mask.values(by_colour), mask.pixels):
             pixels[value] += count
     listed = {entry.colour if by_colour else entry.id for entry in entries}
-    refuse_blends(stored, by_colour, pixels, listed)
-    unlabelled = unlabelled_values(stored, by_colour, entries, ignore)
+    conventions.refuse_blends(stored, by_colour, pixels, listed)
+    unlabelled = conventions.unlabelled_values(stored, by_colour, entries, ignore)
     found = {value for value in pixels if value not in unlabelled}
     if not found:
         raise InputError(f"{stored[0].path}: no mask has a labelled pixel; check what is ignored")

@@ -11,6 +11,7 @@ import os
 import struct
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from refimpl.errors import InputError
 from refimpl.files.reading import PathLike, reading
 
 MAX_MAT_BYTES = 2_000_000_000
+_MAX_ELEMENTS = 10_000  # in one cell or struct
 
 _NUMBERS = dict(enumerate(["i1", "u1", "i2", "u2", "i4", "u4", "f4"], 1))
 _NUMBERS |= {9: "f8", 12: "i8", 13: "u8"}
@@ -64,7 +66,9 @@ def _variables(data: memoryview) -> Iterator[memoryview]:
 
 def _elements(data: memoryview) -> Iterator[tuple[int, memoryview]]:
     """The type and the data of each element."""
-    while data:
+    for _ in range(_MAX_ELEMENTS):
+        if not data:
+            return
         kind, size = struct.unpack_from("<II", data)
         start, end = 8, 8 + (size if kind == _COMPRESSED else size + -size % 8)
         if kind >> 16:  # up to four bytes of data share eight with their type and size
@@ -73,10 +77,11 @@ def _elements(data: memoryview) -> Iterator[tuple[int, memoryview]]:
             raise ValueError("an element has no known type, or overruns its parent")
         yield kind, data[start : start + size]
         data = data[end:]
+    raise InputError(f"has an array past the limit of {_MAX_ELEMENTS:,} cells; save fewer")
 
 
 def _name(matrix: memoryview) -> str:
-    _flags, _shape, (_, name), *_ = _elements(matrix)
+    _flags, _shape, (_, name) = islice(_elements(matrix), 3)
     return bytes(name).decode("latin-1")
 
 

@@ -10,11 +10,13 @@ MAX_TABLE_BYTES = 20_000_000
 
 
 def read_table(path: PathLike) -> dict[int, list[str]]:
-    """The non-empty cells of each line, by line number. Blank lines and `# comments` are left out.
+    """The cells of each line, by line number. Blank lines and `# comments` are left out.
 
-    Cells are divided by tabs, semicolons or commas: the first of these that most lines have.
+    Cells are divided by tabs, semicolons or commas: the first of these that half the lines have.
     """
-    with reading(path, "UTF-8 text", "save it as UTF-8 (in a spreadsheet, as CSV UTF-8)") as file:
+    with reading(
+        path, "a table in UTF-8", "save it as UTF-8 (in a spreadsheet, as CSV UTF-8)"
+    ) as file:
         data = file.read(MAX_TABLE_BYTES + 1)
         if len(data) > MAX_TABLE_BYTES:
             raise InputError(f"is over the limit of {MAX_TABLE_BYTES:,} bytes; check the path")
@@ -25,7 +27,7 @@ def read_table(path: PathLike) -> dict[int, list[str]]:
         }
         delimiter = _delimiter(list(lines.values()))
         rows = {number: _cells(line, delimiter) for number, line in lines.items()}
-    return {number: cells for number, cells in rows.items() if cells}
+    return {number: cells for number, cells in rows.items() if any(cells)}
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -34,5 +36,5 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells if cell.strip()]
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+    return [cell.strip() for cell in cells]

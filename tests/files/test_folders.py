@@ -1,0 +1,111 @@
+import os
+
+import pytest
+
+from refimpl.errors import InputError
+from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, list_files, pair_files
+from refimpl.files.output import atomic_write, check_outputs, plan_outputs
+
+
+def folder(path, *names):
+    path.mkdir()
+    for name in names:
+        (path / name).write_text(name, "utf-8")
+    return path
+
+
+def names(pairs):
+    return [(first.name, second.name) for first, second in pairs]
+
+
+def test_listing_skips_clutter_and_sorts_by_stem(tmp_path):
+    photos = folder(tmp_path / "my photos", "B.JPG", "a.png", "Thumbs.db", ".DS_Store", "._a.png")
+    folder(photos / "old.png", "c.png")
+    assert list_files([photos / "B.JPG", photos]) == [photos / "a.png", photos / "B.JPG"]
+    with pytest.raises(InputError, match="no file"):
+        list_files([folder(tmp_path / "empty")])
+
+
+def test_pairing_is_by_stem(tmp_path):
+    images = folder(tmp_path / "i", "a.jpg", "a_l.jpg", "B.JPG", "café.png", "v1.2.png")
+    partners = ["A_GT.bmp", "a_l.png", "b.jpg_mask.png", "cafe\u0301_L.png", "v1.2-label.tif"]
+    pairs = pair_files(images, folder(tmp_path / "m", *partners))
+    assert [second.name for _, second in pairs] == partners
+
+
+def test_images_and_masks_may_share_a_folder(tmp_path):
+    both = folder(tmp_path / "both", "a.jpg", "a_mask.png")
+    assert names(pair_files(both, both)) == [("a.jpg", "a_mask.png")]
+
+
+def test_pictures_beside_a_result_are_not_results(tmp_path):
+    results = folder(tmp_path / "r", "a.mat", "a.png", "b.png", "b_overlay.png")
+    truth = folder(tmp_path / "t", "a.mat", "b.mat", "c.mat")
+    pairs = pair_files(results, truth, None, IMAGE_OR_MAT_SUFFIXES, spare_partners=True)
+    assert names(pairs) == [("a.mat", "a.mat"), ("b.png", "b.mat")]
+
+
+@pytest.mark.parametrize(
+    "images, masks, cause",
+    [
+        (["a.png", "b.png"], ["a.png"], "pairs with b.png"),
+        (["a.png"], ["a.png", "c.png"], "pairs with c.png"),
+        (["a.png", "a.jpg"], ["a.png"], "same stem"),
+        (["a.png"], ["a.png", "a_GT.png"], "both pair"),
+    ],
+)
+def test_unclear_pairs_are_named(tmp_path, images, masks, cause):
+    with pytest.raises(InputError, match=cause):
+        pair_files(folder(tmp_path / "i", *images), folder(tmp_path / "m", *masks))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffImages\\a.bmp\r\n\r\nB, C.PNG \r\nv1.2\r\n",
+        'File name;split\n"C:\\my photos\\a.png";test\n;\nb, c;test\nv1.2.png;test',
+        'images/a,\n"b, c",\nv1.2,\na,',
+    ],
+)
+def test_lists_however_they_are_saved(tmp_path, text):
+    images = folder(tmp_path / "i", "a.png", "b, c.png", "v1.png", "v1.2.png")
+    (tmp_path / "list").write_bytes(text.encode())
+    assert [path.stem for path in list_files([images], tmp_path / "list")] == ["a", "b, c", "v1.2"]
+
+
+@pytest.mark.parametrize("text, cause", [("typo\na", "line 1.*typo"), ("\n", "names no file")])
+def test_a_list_must_name_inputs(tmp_path, text, cause):
+    (tmp_path / "list").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        list_files([folder(tmp_path / "i", "a.png")], tmp_path / "list")
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_no_other(tmp_path):
+    path = folder(tmp_path / "out", "a") / "a"
+    with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [each.read_text() for each in path.parent.iterdir()] == ["a"]
+
+
+def test_a_written_file_has_normal_permissions(tmp_path):
+    (tmp_path / "plain").touch()
+    with atomic_write(tmp_path / "new") as file:
+        file.write(b"all")
+    assert (tmp_path / "new").read_bytes() == b"all"
+    assert (tmp_path / "new").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+def test_outputs_never_lose_data(tmp_path):
+    here = folder(tmp_path / "here", "a.jpg", "A.png", "b.jpg", "b.png")
+    with pytest.raises(InputError, match="same stem"):
+        plan_outputs([here / "a.jpg", here / "A.png"], tmp_path, overwrite=True)
+    with pytest.raises(InputError, match="--overwrite"):
+        plan_outputs([here / "b.jpg"], here)
+    assert plan_outputs([here / "b.jpg"], here, overwrite=True) == [[here / "b.png"]]
+    os.link(here / "b.jpg", here / "alias")
+    with pytest.raises(InputError, match="also an input"):
+        check_outputs([here / "alias"], [here / "b.jpg"], overwrite=True)
+    for unwritable in here, here / "b.jpg" / "model":
+        with pytest.raises(InputError, match="folder"):
+            check_outputs([unwritable], overwrite=True)
