@@ -100,14 +100,14 @@ def marginals(field: Field, steps: int, rng: Generator) -> Floats:
     return np.array([np.bincount(y, minlength=field.node.shape[1]) for y in states.T]) / len(states)
 
 
-def anneal(field: Field, steps: int, rng: Generator, kernel: Kernel = swendsen_wang) -> Trace:
-    """A chain that cools steadily, and so settles on a state of high posterior."""
-    return run_chain(field, np.geomspace(HOT, COLD, steps), rng, kernel)
+def cooling(steps: int) -> Floats:
+    """Temperatures that fall steadily, so that a chain settles on a state of high posterior."""
+    return np.geomspace(HOT, COLD, steps)
 
 
 def annealed_map(field: Field, steps: int, rng: Generator) -> Ints:
     """The best state that annealing finds, (N,). No change of a single node improves it."""
-    trace = anneal(field, steps, rng)
+    trace = run_chain(field, cooling(steps), rng)
     return climb(field, trace.labels[trace.log_posterior.argmax()])
 
 

@@ -64,11 +64,11 @@ def contour_energy(contours: Floats, boxes: Ints) -> Floats:
 
 def centroids(graph: RegionGraph) -> Floats:
     """Each region's mean (row, column) as a share of the image's height and width, (N, 2)."""
-    means = [
-        normalise(graph.histograms(places, size)) @ (np.arange(size) + 0.5) / size
-        for places, size in zip(np.indices(graph.finest.shape, sparse=True), graph.finest.shape)
-    ]
-    return np.stack(means, axis=-1)
+    height, width = graph.finest.shape
+    rows, columns = np.ogrid[:height, :width]
+    y = normalise(graph.histograms(rows, height)) @ (rows + 0.5) / height
+    x = normalise(graph.histograms(columns, width)) @ (columns.T + 0.5) / width
+    return np.hstack([y, x])
 
 
 def _orientation(contours: Floats) -> Ints:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from refimpl.errors import InputError
-from refimpl.rf2.chain import Field, anneal, annealed_map, gibbs, marginals, run_chain
+from refimpl.rf2.chain import Field, annealed_map, cooling, gibbs, marginals, run_chain
 from refimpl.rf2.chain import swendsen_wang as cuts
 from refimpl.rf2.posterior import log_posterior
 from tests.rf2.fields import exact_posterior, random_field, states, symmetric_field
@@ -37,7 +37,9 @@ def test_cuts_move_a_whole_object_where_gibbs_is_stuck():
         np.tile([[0.6, 0.05], [0.05, 0.9]], (12, 12, 1, 1)),
         np.full((12, 12), 0.9),
     )
-    by_cuts, by_gibbs = (anneal(field, 300, np.random.default_rng(0), k) for k in (cuts, gibbs))
+    by_cuts, by_gibbs = (
+        run_chain(field, cooling(300), np.random.default_rng(0), k) for k in (cuts, gibbs)
+    )
     assert by_cuts.labels[-1].all() and by_cuts.cluster_sizes().max() == 12
     assert not by_gibbs.labels[-1].any()
 
@@ -51,7 +53,7 @@ def test_one_node_or_one_label(shape):
 def test_huge_potentials_do_not_overflow():
     field = random_field(4, 3)
     huge = Field(field.node * 1e5, field.pair * 1e5, field.bonds)
-    assert np.isfinite(anneal(huge, 100, np.random.default_rng(0)).log_posterior).all()
+    assert np.isfinite(run_chain(huge, cooling(100), np.random.default_rng(0)).log_posterior).all()
 
 
 def test_arrays_that_are_no_field_are_refused():
