@@ -61,9 +61,9 @@ def _score_contours(args: Namespace) -> None:
     count = partial(_count_boundaries, thresholds=args.thresholds, invert=args.invert)
     scores = contour_scores(options.workers(args).map(count, pairs, "scoring"))
     result = {"ods": scores.ods, "ois": scores.ois, "ap": scores.ap}
-    _report(args, pairs, result, [f"{key.upper():<4}{value:.4f}" for key, value in result.items()])
     if args.plot:
         plots.precision_recall(args.plot, scores)
+    _report(args, pairs, result, [f"{key.upper():<4}{value:.4f}" for key, value in result.items()])
 
 
 def _score_regions(args: Namespace) -> None:
@@ -96,9 +96,9 @@ def _score_labels(args: Namespace) -> None:
     for name, row in per_class.items():
         lines.append(f"{name:<{width}}{row['recall']:8.4f}{row['jaccard']:9.4f}")
     lines.append(f"unlabelled: {'; '.join(truths.legend.ignored) or 'nothing'}")
-    _report(args, pairs, totals | {"per_class": per_class}, lines)
     if args.plot:
         plots.confusion(args.plot, scores, [names[label] for label in scores.classes])
+    _report(args, pairs, totals | {"per_class": per_class}, lines)
 
 
 def _pairs(args: Namespace, suffixes: Collection[str]) -> list[Pair]:

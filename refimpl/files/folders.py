@@ -18,7 +18,6 @@ IMAGE_SUFFIXES = frozenset(
 IMAGE_OR_MAT_SUFFIXES = IMAGE_SUFFIXES | {".mat"}
 
 _MASK_ENDING = re.compile(r"[-_. ](gt|masks?|labels?|l|seg|segmentation|truth|annotation)$")
-_COMPANION = re.compile(r"(.*?)[-_.](overlay|regions|prior|probabilit).*")
 
 
 def list_files(
@@ -56,8 +55,8 @@ def pair_files(
             raise InputError(f"{given}: no such file or folder; check the path")
     if os.path.isfile(first) and os.path.isfile(second):
         return [(Path(first), Path(second))]
-    files = _without_companions(list_files([first], list_file, suffixes))
-    partners = _without_companions(list_files([second], None, suffixes))
+    files = _without_previews(list_files([first], list_file, suffixes))
+    partners = _without_previews(list_files([second], None, suffixes))
     if os.path.samefile(first, second) and not spare_partners:
         partners = [path for path in partners if _MASK_ENDING.search(_key(path.stem))]
         files = sorted(set(files) - set(partners), key=lambda path: _key(path.stem))
@@ -101,16 +100,10 @@ def _folder_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
     return files
 
 
-def _without_companions(files: Sequence[Path]) -> list[Path]:
-    """Leave out the pictures that refimpl writes beside a result, such as `x_overlay.png`."""
-    stems = {path.stem for path in files}
+def _without_previews(files: Sequence[Path]) -> list[Path]:
+    """A picture beside a `.mat` of the same stem, as `refimpl regions` writes, only shows it."""
     mats = {path.stem for path in files if path.suffix.lower() == ".mat"}
-    return [
-        path
-        for path in files
-        if (path.stem not in mats or path.suffix.lower() == ".mat")
-        and not ((found := _COMPANION.fullmatch(path.stem)) and found[1] in stems)
-    ]
+    return [path for path in files if path.stem not in mats or path.suffix.lower() == ".mat"]
 
 
 def _find_partners(files: dict[str, Path], candidates: Iterable[Path]) -> dict[Path, Path]:
@@ -126,13 +119,14 @@ def _find_partners(files: dict[str, Path], candidates: Iterable[Path]) -> dict[P
 
 def _select(files: Sequence[Path], list_file: PathLike) -> list[Path]:
     """The files that the first column names, with or without folders and an extension."""
-    stems = {_key(path.stem) for path in files}
+    exact = [_key(path.stem) for path in files]
+    stems = {_MASK_ENDING.sub("", stem): stem for stem in exact} | {stem: stem for stem in exact}
     wanted = set()
     for number, row in read_table(list_file).items():
         cells = list(filter(None, row))
         # A comma may be part of a name, so the whole line is tried first.
         names = [_stem(_key(name)) for name in (",".join(cells), ", ".join(cells), cells[0])]
-        if known := [name for name in names if name in stems]:
+        if known := [stems[name] for name in names if name in stems]:
             wanted.add(known[0])
         elif wanted or not re.fullmatch(r"(image|file|name|stem|path|id|[ _s])+", names[-1]):
             raise InputError(

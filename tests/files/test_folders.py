@@ -38,8 +38,8 @@ def test_images_and_masks_may_share_a_folder(tmp_path):
     assert names(pair_files(both, both)) == [("a.jpg", "a_mask.png")]
 
 
-def test_pictures_beside_a_result_are_not_results(tmp_path):
-    results = folder(tmp_path / "r", "a.mat", "a.png", "b.png", "b_overlay.png")
+def test_a_picture_beside_a_mat_is_not_a_second_result(tmp_path):
+    results = folder(tmp_path / "r", "a.mat", "a.png", "b.png")
     truth = folder(tmp_path / "t", "a.mat", "b.mat", "c.mat")
     pairs = pair_files(results, truth, None, IMAGE_OR_MAT_SUFFIXES, spare_partners=True)
     assert names(pairs) == [("a.mat", "a.mat"), ("b.png", "b.mat")]
@@ -71,6 +71,12 @@ def test_lists_however_they_are_saved(tmp_path, text):
     images = folder(tmp_path / "i", "a.png", "b, c.png", "v1.png", "v1.2.png")
     (tmp_path / "list").write_bytes(text.encode())
     assert [path.stem for path in list_files([images], tmp_path / "list")] == ["a", "b, c", "v1.2"]
+
+
+def test_a_list_of_images_also_selects_their_masks(tmp_path):
+    masks = folder(tmp_path / "m", "a_GT.png", "b_GT.png")
+    (tmp_path / "list").write_text("b.bmp")
+    assert list_files([masks], tmp_path / "list") == [masks / "b_GT.png"]
 
 
 @pytest.mark.parametrize("text, cause", [("typo\na", "line 1.*typo"), ("\n", "names no file")])
