@@ -15,7 +15,7 @@ from refimpl.forest.tree import Tree
 SCORED = 512  # a node with more samples than this is judged on this many
 PIXELS_SCORED = 256  # the same for pixels, which are many and alike
 FEWEST_CANDIDATES = 24
-TESTS_PER_PLACE = 6
+TESTS_PER_PLACE = 10
 
 Gain = Callable[[Nodes, Floats], Floats]
 """Scores (n, C) from nodes and `right` (n, S, C), which is 1 where a present sample goes right."""

@@ -7,7 +7,7 @@ from refimpl.imaging.colour import as_floats, lab, lab_levels
 from refimpl.imaging.filters import box_mean, gradient
 
 ORIENTATIONS = 9
-POOLING = 5
+POOLING = 9
 
 
 def feature_channels(image: Array) -> Array:
@@ -20,7 +20,7 @@ def feature_channels(image: Array) -> Array:
 
 
 def orientation_energy(lightness: Floats) -> Floats:
-    """Gradient magnitude in nine bins of unsigned orientation, pooled over 5 × 5: (H, W, 9)."""
+    """Gradient magnitude in nine bins of unsigned orientation, pooled over 9 × 9: (H, W, 9)."""
     down, across = gradient(lightness)
     bins = np.rint(np.arctan2(down, across) * (ORIENTATIONS / np.pi)).astype(int) % ORIENTATIONS
     energy = np.zeros((*lightness.shape, ORIENTATIONS), np.float32)

@@ -60,7 +60,9 @@ class Evidence:
         offsets = np.hstack([table.votes[leaf] for table, leaf in reached])
         weights = np.hstack([table.vote_weights[leaf] for table, leaf in reached]) / len(reached)
         votes = cast_votes(self._cells, (offsets + CELL // 2) // CELL, weights, self._grid)
-        return find_hypotheses(self._voter_likelihood, votes, self._grid, self.peaks)
+        # Common classes would take every peak by sheer numbers.
+        rarity = 1 / np.sqrt(np.maximum(self.tables[0].prior, 1e-4))
+        return find_hypotheses(self._voter_likelihood * rarity, votes, self._grid, self.peaks)
 
     def _mixed(self, priors: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
         strengths = np.array([h.strength for h in self.hypotheses], np.float32)

@@ -7,8 +7,8 @@ from scipy import ndimage, sparse
 
 from refimpl.arrays import Floats, Ints
 
-PEAK_RADIUS = 2  # in cells: how near a vote must land to count for a peak
-VOTER_SHARE = 0.25  # a voter gives a peak at least this share of what its strongest voter gives
+PEAK_RADIUS = 3  # in cells: votes are blurred by this, and count for a peak within twice this
+VOTER_SHARE = 0.05  # a voter gives a peak at least this share of what its strongest voter gives
 
 
 @dataclass(frozen=True)

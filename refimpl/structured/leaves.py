@@ -25,6 +25,7 @@ class Leaves:
     votes: Ints  # (L, V, 2) offsets to object centres
     vote_weights: Floats  # (L, V) p(v | x); the share of samples on backdrops does not vote
     histogram: Floats  # (L, K) the mean global label, re-balanced
+    prior: Floats  # (K,) the classes' shares of all samples
 
     @classmethod
     def of(cls, labels: Labels, leaves: Ints, spaces: Collection[str]) -> Self:
@@ -54,7 +55,7 @@ class Leaves:
             shape = count, len(labels.histograms)
             from_image = sparse.csr_array((np.ones(len(leaves)), (leaves, labels.image)), shape)
             histogram = rebalance(from_image @ labels.histograms, prior).astype(np.float32)
-        return cls(likelihood, patch, votes, weights, histogram)
+        return cls(likelihood, patch, votes, weights, histogram, prior.astype(np.float32))
 
 
 def representatives(tables: Sequence[Ints] | Ints, rows: Ints) -> Ints:

@@ -11,6 +11,8 @@ from refimpl.structured.labels import Labels
 from refimpl.structured.patches import VOID
 
 NO_GAIN = 1e-5
+# How often each space is drawn. Eq. 5 does nothing to part the classes, so its spaces are rarer.
+ODDS = {"local": 5, "patch": 5, "binary patch": 5, "hough": 1, "global": 1}
 
 
 def class_variance(targets: Floats, member: Floats, right: Floats) -> Floats:
@@ -73,9 +75,10 @@ def label_space_gain(labels: Labels, spaces: Sequence[str], rng: np.random.Gener
         "hough": hough,
         "global": histogram,
     }
+    odds = np.array([ODDS[space] for space in spaces])
 
     def drawn(nodes: Nodes, right: Floats) -> Floats:
-        choice = rng.integers(len(spaces), size=len(right))
+        choice = rng.choice(len(spaces), len(right), p=odds / odds.sum())
         scores = np.zeros((len(right), right.shape[-1]))
         for index in np.unique(choice):
             these = choice == index
