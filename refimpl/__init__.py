@@ -8,6 +8,7 @@ from refimpl.errors import InputError
 if TYPE_CHECKING:
     from refimpl.api import load
     from refimpl.extensions.context.estimator import ContextForest
+    from refimpl.field import RandomForestField
     from refimpl.scrf.estimator import ContourForest
     from refimpl.structured.estimator import StructuredForest
 
@@ -15,6 +16,7 @@ __all__ = [
     "ContextForest",
     "ContourForest",
     "InputError",
+    "RandomForestField",
     "StructuredForest",
     "load",
 ]

@@ -5,6 +5,7 @@ from typing import Any
 
 from refimpl.errors import InputError
 from refimpl.extensions.context.estimator import ContextForest
+from refimpl.field import RandomForestField
 from refimpl.files.models import read_model
 from refimpl.scrf.estimator import ContourForest
 from refimpl.segmenter import Segmenter
@@ -12,7 +13,8 @@ from refimpl.structured.estimator import StructuredForest
 
 CONTOUR_METHODS: dict[str, type[ContourForest]] = {"scrf": ContourForest}
 SEGMENTERS: dict[str, type[Segmenter[Any]]] = {
-    segmenter.method: segmenter for segmenter in (ContextForest, StructuredForest)
+    segmenter.method: segmenter
+    for segmenter in (ContextForest, StructuredForest, RandomForestField)
 }
 
 

@@ -35,7 +35,7 @@ def landscape(rng: np.random.Generator, shape: tuple[int, int] = (120, 160)) -> 
     return image.clip(0, 1), mask
 
 
-def disc(shape: tuple[int, int], centre: tuple[float, float] | Floats, radius: float) -> Bools:
+def disc(shape: tuple[int, ...], centre: tuple[float, float] | Floats, radius: float) -> Bools:
     rows, columns = np.indices(shape)
     return np.hypot(rows - centre[0], columns - centre[1]) < radius
 
@@ -53,3 +53,51 @@ def look_alikes(rng: np.random.Generator, at_sea: bool, side: int = 96) -> tuple
     ground = (0.2, 0.4, 0.7) if at_sea else (0.3, 0.55, 0.25)
     image = np.where(inside[..., None], 0.8, ground) + 0.04 * noise(rng, shape, (1, 1))[..., None]
     return image.clip(0, 1), 2 * inside + (0 if at_sea else 1)
+
+
+def membranes(rng: np.random.Generator, side: int = 256) -> tuple[Floats, Ints]:
+    """A noisy grey micrograph: cells (0), thin dark membranes (1), and dark organelles (2)."""
+    shape = side, side
+    seeds = rng.random(shape) < 1 / 900
+    _, nearest = ndimage.distance_transform_edt(~seeds, return_indices=True)
+    warp = np.indices(shape) + [2 * noise(rng, shape, (6, 6)) for _ in range(2)]
+    cells = ndimage.map_coordinates(nearest[0] * side + nearest[1], warp, order=0, mode="nearest")
+    mask = 2 * (noise(rng, shape, (3, 3)) > 1.6)
+    mask[ndimage.maximum_filter(cells, 4) != ndimage.minimum_filter(cells, 4)] = 1
+    grey = ndimage.gaussian_filter(np.where(mask > 0, 0.35, 0.6), 1)
+    grey += 0.05 * noise(rng, shape, (15, 15)) + 0.08 * noise(rng, shape, (0.6, 0.6))
+    return grey.clip(0, 1), mask
+
+
+def street(rng: np.random.Generator, shape: tuple[int, int] = (240, 320)) -> tuple[Floats, Ints]:
+    """Sky, houses, road, cars and thin poles (0 to 4). Houses, road and poles are all greyish."""
+    height, width = shape
+    y, x = np.indices(shape) / np.reshape(shape, (2, 1, 1))
+    horizon, roofs = rng.uniform(0.5, 0.65), rng.uniform(0.1, 0.45, 6)
+    mask = (y > roofs[(6 * x).astype(int)]).astype(int) + (y > horizon)
+    colours = np.array([[0.7, 0.78, 0.9], [0.5, 0.46, 0.43], [0.45, 0.45, 0.45]])
+    image = colours[mask] + np.choose(mask, rng.normal(0, 0.06, 3))[..., None]
+    image[(mask == 1) & (y * 14 % 1 < 0.4) & (x * 24 % 1 < 0.4)] *= 0.7
+    for kind, tall, wide in [(3, 0.1, 0.16)] * 2 + [(4, 0.4, 0.012)] * 3:
+        foot, left = horizon + rng.uniform(0.05, 0.25), rng.uniform(0, 1 - wide)
+        box = (y < foot) & (y > foot - tall) & (x > left) & (x < left + wide)
+        mask[box], image[box] = (
+            kind,
+            rng.uniform(0.1, 0.8, 3) if kind == 3 else rng.uniform(0.2, 0.4),
+        )
+    image += 0.03 * noise(rng, shape, (1, 1))[..., None] + rng.normal(0, 0.02, (height, width, 3))
+    return image.clip(0, 1), mask
+
+
+def scribbled(mask: Ints, rng: np.random.Generator, strokes: int = 3) -> Ints:
+    """A few short strokes in each class, well inside it. The rest is unlabelled."""
+    drawn = np.full(mask.shape, -1)
+    rows, columns = np.indices(mask.shape)
+    for label in np.unique(mask):
+        depth = ndimage.distance_transform_edt(mask == label)
+        inner = depth >= min(depth.max(), 3)
+        for centre in rng.choice(np.argwhere(inner), strokes):
+            angle = rng.uniform(0, np.pi)
+            aside = (rows - centre[0]) * np.cos(angle) - (columns - centre[1]) * np.sin(angle)
+            drawn[inner & (np.abs(aside) < 1.5) & disc(mask.shape, centre, len(mask) / 6)] = label
+    return drawn

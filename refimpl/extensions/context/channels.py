@@ -9,7 +9,7 @@ from refimpl.extensions.context.layout import Layout
 from refimpl.imaging.colour import as_floats, lab
 from refimpl.imaging.filters import Shape, box_mean, resize
 
-BOXES = 0.07, 0.2, 0.6  # sides, as shares of the reach
+BOXES = 3
 
 
 def cell_channels(image: Array, layout: Layout) -> Array:
@@ -31,7 +31,8 @@ def cell_channels(image: Array, layout: Layout) -> Array:
         lightness = resize(lightness, tuple(math.ceil(side / step) for side in lightness.shape))
     own = np.dstack(planes)
 
-    sides = [2 * max(round(share * layout.reach / 2), n) + 1 for n, share in enumerate(BOXES, 1)]
+    widest = max(0.3 * layout.reach, 4)
+    sides = [2 * round(radius) + 1 for radius in np.geomspace(1, widest, BOXES)]
     channels = [own, *(box_mean(own, side) for side in sides)]
     if layout.positions:
         down, across = np.meshgrid(*(np.linspace(0, 1, n, dtype="f4") for n in grid), indexing="ij")
@@ -42,19 +43,21 @@ def cell_channels(image: Array, layout: Layout) -> Array:
 def _texture(plane: Floats, grid: Shape) -> Floats:
     """Six measures of texture at the scale of the plane's pixels, in about [0, 1], by cell."""
     p = np.pad(plane, 1, mode="edge")
-    down, across = p[2:, 1:-1] - p[:-2, 1:-1], p[1:-1, 2:] - p[1:-1, :-2]
-    curvature = p[2:, 1:-1] + p[:-2, 1:-1] + p[1:-1, 2:] + p[1:-1, :-2] - 4 * plane
-    rising, falling = np.abs(down + across), np.abs(down - across)
-    measures = np.abs(down), np.abs(across), rising, falling, curvature, np.abs(curvature)
-    v, h, r, f, bend, spots = (resize(measure, grid) for measure in measures)
-    edges = v + h + (r + f) / math.sqrt(2) + 0.004
+    above, below, left, right = p[:-2, 1:-1], p[2:, 1:-1], p[1:-1, :-2], p[1:-1, 2:]
+    dy, dx = below - above, right - left
+    dyy, dxx = below + above - 2 * plane, right + left - 2 * plane
+    dxy = (p[2:, 2:] + p[:-2, :-2] - p[2:, :-2] - p[:-2, 2:]) / 2
+    saddle = np.sqrt((dyy - dxx) ** 2 + dxy**2)  # the gap between the Hessian's eigenvalues
+    measures = np.abs(dy), np.abs(dx), np.abs(dy + dx) - np.abs(dy - dx), dyy + dxx, saddle
+    level, upright, slant, bend, lines = (resize(measure, grid) for measure in measures)
+    edges = level + upright + 0.002
     return np.dstack(
         [
-            np.sqrt(edges) * 0.8,
-            np.sqrt(spots) * 1.4,
-            0.5 + 1.4 * (v - h) / edges,  # level or upright
-            2 * np.abs(r - f) / edges,  # slanted
-            0.5 + 0.5 * bend / (spots + 0.01),  # dark lines or bright ones
-            spots / (spots + edges / 2),  # fine or coarse
+            np.sqrt(edges) * 1.2,
+            level / edges,
+            np.abs(slant) / edges,
+            0.5 + 0.5 * np.tanh(5 * bend),  # darker or brighter than its surroundings
+            np.sqrt(lines) * 1.4,
+            lines / (lines + edges),  # fine or coarse
         ]
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Floats
 from refimpl.extensions.context.channels import cell_channels
-from refimpl.extensions.context.layout import Layout
+from refimpl.extensions.context.layout import FEWEST_CELLS, Layout
 from refimpl.extensions.context.trees import KINDS, Cells, ContextTree, Draw, wide_places
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
@@ -15,15 +15,43 @@ from refimpl.forest.tree import forest_average
 from refimpl.imaging.filters import shrink_labels
 from refimpl.segmenter import Segmenter
 from refimpl.settings import setting
-from refimpl.structured.priors import global_prior, posterior
+from refimpl.structured.priors import consensus, global_prior, posterior
 from refimpl.training import TrainingSet
 from refimpl.workers import Workers
+
+FIRST_TREES = 4
+SURE = 0.7  # the chance that two draws from a cell's distribution agree
 
 
 @dataclass(frozen=True)
 class ContextTrees:
     layout: Layout
     trees: list[ContextTree]
+
+    def priors(self, channels: Array) -> dict[str, Floats]:
+        """The consensus of the local labels (eq. 14), and the global prior (eq. 13).
+
+        On a fine grid most cells are easy. A few trees see them all, and the others see only
+        those left in doubt, and an even spread for the global prior.
+        """
+        canvas = Canvas.of_image(channels, self.layout.reach)
+        cells = np.arange(len(canvas.origins))
+        likelihoods = [grown.likelihood for grown in self.trees]
+        first = [grown.tree.leaves(canvas, cells) for grown in self.trees[:FIRST_TREES]]
+        local = forest_average(likelihoods[:FIRST_TREES], first)
+
+        spread = cells % (len(cells) // FEWEST_CELLS | 1) == 0
+        asked = cells[spread | ((local * local).sum(axis=1) < SURE)]
+        leaves = [leaf[asked] for leaf in first]
+        leaves += [grown.tree.leaves(canvas, asked) for grown in self.trees[FIRST_TREES:]]
+        local[asked] = forest_average(likelihoods, leaves)
+
+        histograms = [grown.histogram for grown in self.trees]
+        predicted = forest_average(histograms, [leaf[spread[asked]] for leaf in leaves])
+        return {
+            "local": consensus(local.reshape(*channels.shape[:2], -1), self.layout.smoothing),
+            "global": global_prior(predicted)[None, None],
+        }
 
 
 @dataclass(kw_only=True)
@@ -35,9 +63,9 @@ class ContextForest(Segmenter[ContextTrees]):
 
     trees: int = setting(16, "number of trees T", low=1)
     depth: int = setting(24, "greatest depth D", low=1)
-    min_leaf: int = setting(5, "fewest samples in a leaf", low=1)
+    min_leaf: int = setting(8, "fewest samples in a leaf", low=1)
     candidates: int = setting(100, "split tests tried at a large node", low=1, high=10_000)
-    samples: int = setting(100_000, "cells that each tree learns from", low=100)
+    samples: int = setting(6000, "cells that each tree learns from, for each class", low=10)
 
     def _learn(self, data: TrainingSet, workers: Workers) -> ContextTrees:
         layout = Layout.of(data)
@@ -51,7 +79,7 @@ class ContextForest(Segmenter[ContextTrees]):
 
     def _tree(self, cells: Cells, layout: Layout, seed: np.random.SeedSequence) -> ContextTree:
         rng = np.random.default_rng(seed)
-        draw = Draw.of(cells, self.samples, layout.reach, rng)
+        draw = Draw.of(cells, self.samples * cells.counts.shape[1], layout.reach, rng)
         tree, leaves = pixel_tree(
             draw.canvas,
             draw.labels,
@@ -66,16 +94,7 @@ class ContextForest(Segmenter[ContextTrees]):
         return ContextTree.of(tree, leaves, draw, cells.counts)
 
     def _priors(self, image: Array) -> dict[str, Floats]:
-        layout, trees = self.learned.layout, self.learned.trees
-        channels = cell_channels(image, layout)
-        canvas = Canvas.of_image(channels, layout.reach)
-        leaves = [grown.tree.leaves(canvas, np.arange(len(canvas.origins))) for grown in trees]
-        local = forest_average([grown.likelihood for grown in trees], leaves)
-        histograms = forest_average([grown.histogram for grown in trees], leaves)
-        return {
-            "local": local.reshape(*channels.shape[:2], -1),
-            "global": global_prior(histograms)[None, None],
-        }
+        return self.learned.priors(cell_channels(image, self.learned.layout))
 
     def _posterior(self, image: Array) -> Floats:
         return posterior(list(self._priors(image).values()))

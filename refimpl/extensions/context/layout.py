@@ -12,9 +12,10 @@ from refimpl.intake import SIMILAR_AREA
 from refimpl.training import TrainingSet
 
 FEWEST_CELLS = 4500  # in an image; enough for the objects of a photo
-SCRIBBLED_CELLS = 100_000  # strokes say nothing of how thin things are, so the grid is fine
+SCRIBBLED_CELLS = 40_000  # strokes say nothing of how thin things are, so the grid is fine
 ALL_CELLS = 15_000_000  # in the training set, to bound memory
-CELLS_ACROSS = 2  # a thin class is at least this many cells thick
+CELLS_ACROSS = 1.6  # a thin class is at least this many cells thick
+WIDEST_SMOOTHING = 5
 WIDEST_REACH = 0.45  # as a share of the grid's side
 CONTEXTS = 64  # the labels must show this many separate contexts, or trees would learn them by rote
 POSITION_IMAGES = 8  # with fewer images, where things were is no guide to where they will be
@@ -27,7 +28,7 @@ class Layout:
     cells: int
     largest: int  # pixels in the largest training image
     reach: int  # how far a test probes, in cells
-    thickness: float  # of the thinner classes, in cells
+    smoothing: int  # side of the window that evens out the labels, in cells
     positions: bool  # whether a cell knows where it is
 
     @classmethod
@@ -44,9 +45,10 @@ class Layout:
         reach = WIDEST_REACH * math.sqrt(cells)
         while reach > 2 and len(data.labels) * _blocks(some, round(reach * stride)) < CONTEXTS:
             reach *= 0.8
+        smoothing = min(2 * int(thickness / stride / 5) + 1, WIDEST_SMOOTHING)
         largest = max(labels.size for labels in data.labels)
         positions = len(data.labels) >= POSITION_IMAGES
-        return cls(round(cells), largest, math.ceil(reach), thickness / stride, positions)
+        return cls(round(cells), largest, math.ceil(reach), smoothing, positions)
 
     def grid(self, shape: Shape) -> Shape:
         """The rows and columns of cells for an image. A wider field keeps the training's cells."""
@@ -56,7 +58,7 @@ class Layout:
 
 
 def _thickness(masks: list[Ints], class_count: int) -> float:
-    """Twice area over perimeter, in pixels, of a class thinner than three in four."""
+    """Twice area over perimeter, in pixels, of a class thinner than nine in ten."""
     area, perimeter = np.zeros((2, class_count))
     for mask in masks:
         area += np.bincount(mask[mask >= 0], minlength=class_count)
@@ -64,7 +66,7 @@ def _thickness(masks: list[Ints], class_count: int) -> float:
             border = (a != b) & (a >= 0) & (b >= 0)
             perimeter += np.bincount(np.append(a[border], b[border]), minlength=class_count)
     thickness = 2 * area[area > 0] / np.maximum(perimeter[area > 0], 1)
-    return float(np.quantile(thickness, 0.25, method="lower"))
+    return float(np.quantile(thickness, 0.1, method="lower"))
 
 
 def _blocks(masks: list[Ints], side: int) -> float:

@@ -14,7 +14,7 @@ from refimpl.forest.tree import Tree
 
 CANVAS_BYTES = 400e6  # a tree sees as many of the images as fit in this
 KINDS = VALUE, VALUE, VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
-CENTRED = 0.4  # the share of probes that read the cell itself
+CENTRED = 0.6  # the share of probes that read the cell itself
 
 
 @dataclass(frozen=True)
@@ -75,5 +75,5 @@ class ContextTree:
 
 def wide_places(rng: np.random.Generator, reach: int, count: int = 10_000) -> Ints:
     """Offsets (count, 2) that are mostly near, and sometimes as far as `reach`."""
-    distance = reach * rng.random((count, 1)) * (rng.random((count, 1)) > CENTRED)
+    distance = reach ** np.sqrt(rng.random((count, 1))) * (rng.random((count, 1)) > CENTRED)
     return np.rint(distance * rng.uniform(-1, 1, (count, 2))).astype(int)
