@@ -34,7 +34,7 @@ def chain_at_work() -> Figure:
         title = f"step {step}: log p = {trace.log_posterior[step]:.0f}"
         pictures[title] = paint(labels, palette(len(model.classes)))
     caption = (
-        f"RF2: SW-cut relabels up to {trace.cluster_sizes().max()} of {len(field.node)} regions in "
+        f"RF2: SW-cut relabels up to {trace.moved_sizes().max()} of {len(field.node)} regions in "
         f"one step, and ends with {(labels == mask).mean():.0%} of the pixels right"
     )
     return Figure("rf2-chain", panels(pictures, columns=4), caption)

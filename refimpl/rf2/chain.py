@@ -13,7 +13,7 @@ from refimpl.errors import InputError
 from refimpl.rf2.posterior import log_conditionals, log_posterior
 from refimpl.rf2.swcut import Move, choose, step
 
-HOT, COLD = 1.0, 0.05
+HOT, COLD = 2.0, 0.1
 """The first and last temperature of annealing."""
 
 
@@ -43,15 +43,15 @@ class Field:
 
 
 class Trace(NamedTuple):
-    """The S + 1 states that a chain visits, (S + 1, N), and their log posteriors, (S + 1,)."""
+    """A chain's start, and the state after each of its S steps."""
 
-    labels: Ints
-    log_posterior: Floats
+    labels: Ints  # (S + 1, N)
+    log_posterior: Floats  # (S + 1,)
+    sizes: Ints  # (S + 1,): the nodes that the step tried to relabel
 
-    def cluster_sizes(self) -> Ints:
-        """How many nodes changed in each of the steps that changed any."""
-        changed = (self.labels[1:] != self.labels[:-1]).sum(1)
-        return changed[changed > 0]
+    def moved_sizes(self) -> Ints:
+        """The sizes of those clusters that did change their label."""
+        return self.sizes[1:][(self.labels[1:] != self.labels[:-1]).any(1)]
 
 
 Kernel = Callable[[Field, Ints, float, Generator], Move]
@@ -74,7 +74,7 @@ def gibbs(field: Field, labels: Ints, temperature: float, rng: Generator) -> Mov
     terms = log_conditionals(field.node, field.pair, labels, i)
     after = labels.copy()
     after[i] = choose(np.exp((terms - terms.max()) / temperature), rng.random())
-    return Move(after, float(terms[after[i]] - terms[labels[i]]))
+    return Move(after, float(terms[after[i]] - terms[labels[i]]), 1)
 
 
 def run_chain(
@@ -86,12 +86,11 @@ def run_chain(
 ) -> Trace:
     """A step at each temperature, from `start` or else from the best labels of the node terms."""
     labels = field.node.argmax(1) if start is None else start
-    states, gains = [labels], [float(log_posterior(field.node, field.pair, labels))]
+    moves = [Move(labels, float(log_posterior(field.node, field.pair, labels)), 0)]
     for temperature in temperatures.tolist():
-        labels, gain = kernel(field, labels, temperature, rng)
-        states.append(labels)
-        gains.append(gain)
-    return Trace(np.array(states), np.cumsum(gains))
+        moves.append(kernel(field, moves[-1].labels, temperature, rng))
+    states, gains, sizes = map(np.array, zip(*moves))
+    return Trace(states, gains.cumsum(), sizes)
 
 
 def marginals(field: Field, steps: int, rng: Generator) -> Floats:

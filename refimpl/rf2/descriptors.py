@@ -42,7 +42,7 @@ def describe(graph: RegionGraph, image: Array, contours: Floats, vocabulary: Voc
     parts = [
         normalise(graph.histograms(vocabulary.colours.nearest(colours), COLOURS)),
         normalise(graph.histograms(vocabulary.textons.nearest(responses), TEXTONS)),
-        contour_energy(contours, graph.boxes()),
+        normalise(contour_energy(contours, graph.boxes())),
         centroids(graph),
     ]
     return np.hstack(parts, dtype=np.float32)

@@ -12,7 +12,7 @@ from refimpl.rf2.estimates import bond_probability, log_count_ratio, pair_probab
 from refimpl.rf2.evidence import Evidence
 from refimpl.rf2.graph import RELATIONS, VARIANTS, as_variant
 
-NODE_SMOOTHING, PAIR_SMOOTHING = 0.5, 5
+NODE_SMOOTHING, PAIR_SMOOTHING = 0.5, 4
 """Imagined examples in each leaf, and pairs in each two leaves, spread like the prior."""
 MAX_STATES = 3000
 """The most regions × classes in a field, whose pair terms take the square of this."""

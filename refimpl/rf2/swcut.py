@@ -21,10 +21,11 @@ class Jumps(NamedTuple):
 
 
 class Move(NamedTuple):
-    """The state after a step, (N,), and how much its log posterior has risen."""
+    """The state after a step, (N,), the rise in its log posterior, and the cluster's size."""
 
     labels: Ints
     gain: float
+    size: int
 
 
 def grow_cluster(bonds: Floats, labels: Ints, seed: int, draws: Floats) -> Bools:
@@ -80,13 +81,14 @@ def step(
     label, and accept that label if the last is below eq. 2's α.
     """
     seed_draw, label_draw, accept_draw = draws
+    cluster = grow_cluster(bonds, labels, int(seed_draw * len(node)), bond_draws)
+    size = int(cluster.sum())
     if node.shape[1] > 1:
-        cluster = grow_cluster(bonds, labels, int(seed_draw * len(node)), bond_draws)
         proposal, alpha, gain = jumps(node, pair, bonds, labels, cluster, temperature)
         label = choose(proposal, label_draw)
         if accept_draw < alpha[label]:
-            return Move(np.where(cluster, label, labels), float(gain[label]))
-    return Move(labels, 0.0)
+            return Move(np.where(cluster, label, labels), float(gain[label]), size)
+    return Move(labels, 0.0, size)
 
 
 def choose(weights: Floats, draw: float) -> int:

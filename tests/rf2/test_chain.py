@@ -40,7 +40,7 @@ def test_cuts_move_a_whole_object_where_gibbs_is_stuck():
     by_cuts, by_gibbs = (
         run_chain(field, cooling(300), np.random.default_rng(0), k) for k in (cuts, gibbs)
     )
-    assert by_cuts.labels[-1].all() and by_cuts.cluster_sizes().max() == 12
+    assert by_cuts.labels[-1].all() and by_cuts.moved_sizes().max() == 12
     assert not by_gibbs.labels[-1].any()
 
 

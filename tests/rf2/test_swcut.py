@@ -103,7 +103,7 @@ def test_the_step_follows_the_enumerated_matrix():
     before, visits = log_posterior(field.node, field.pair, labels), np.zeros(27)
     for _ in range(4000):
         draws = rng.random((3, 3)), rng.random(3)
-        after, gain = step(field.node, field.pair, field.bonds, labels, *draws)
+        after, gain, _ = step(field.node, field.pair, field.bonds, labels, *draws)
         visits[after @ [9, 3, 1]] += 1 / 4000
         assert abs(before + gain - log_posterior(field.node, field.pair, after)) < 1e-12
     assert visits == pytest.approx(exact_matrix(field)[1], abs=0.025)
