@@ -7,12 +7,14 @@ from refimpl.errors import InputError
 
 if TYPE_CHECKING:
     from refimpl.api import load
+    from refimpl.extensions.combined.estimator import CombinedSegmenter
     from refimpl.extensions.context.estimator import ContextForest
     from refimpl.field import RandomForestField
     from refimpl.scrf.estimator import ContourForest
     from refimpl.structured.estimator import StructuredForest
 
 __all__ = [
+    "CombinedSegmenter",
     "ContextForest",
     "ContourForest",
     "InputError",

@@ -4,6 +4,7 @@ from os import PathLike
 from typing import Any
 
 from refimpl.errors import InputError
+from refimpl.extensions.combined.estimator import CombinedSegmenter
 from refimpl.extensions.context.estimator import ContextForest
 from refimpl.field import RandomForestField
 from refimpl.files.models import read_model
@@ -14,7 +15,7 @@ from refimpl.structured.estimator import StructuredForest
 CONTOUR_METHODS: dict[str, type[ContourForest]] = {"scrf": ContourForest}
 SEGMENTERS: dict[str, type[Segmenter[Any]]] = {
     segmenter.method: segmenter
-    for segmenter in (ContextForest, StructuredForest, RandomForestField)
+    for segmenter in (ContextForest, StructuredForest, RandomForestField, CombinedSegmenter)
 }
 
 

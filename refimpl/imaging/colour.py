@@ -84,6 +84,11 @@ def lab(image: Floats) -> Floats:
     return np.stack([1.16 * y - 0.16, 5 * (x - y), 2 * (y - z)], axis=-1)
 
 
+def lightness(colours: Floats) -> Floats:
+    """One plane (H, W) for what `lab` gives: L, or else the mean of the channels."""
+    return colours[..., 0] if colours.shape[2] == 3 else colours.mean(axis=2)
+
+
 def lab_levels(colours: Floats) -> Array:
     """What `lab` gives, as uint8 for split tests."""
     shift = np.array([0, 0.5, 0.5] if colours.shape[2] == 3 else 0, np.float32)

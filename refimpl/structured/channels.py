@@ -3,7 +3,7 @@
 import numpy as np
 
 from refimpl.arrays import Array, Floats
-from refimpl.imaging.colour import as_floats, lab, lab_levels
+from refimpl.imaging.colour import as_floats, lab, lab_levels, lightness
 from refimpl.imaging.filters import box_mean, gradient
 
 ORIENTATIONS = 9
@@ -13,16 +13,15 @@ POOLING = 9
 def feature_channels(image: Array) -> Array:
     """From uint8 (H, W, C) to uint8 (H, W, C + 9)."""
     colours = lab(as_floats(image))
-    lightness = colours[..., 0] if image.shape[2] == 3 else colours.mean(axis=2)
     # The root spends the 256 levels on the weak gradients, which are most of them.
-    energy = np.sqrt(np.maximum(orientation_energy(lightness), 0)) * 600
+    energy = np.sqrt(np.maximum(orientation_energy(lightness(colours)), 0)) * 600
     return np.dstack([lab_levels(colours), np.minimum(energy, 255).astype(np.uint8)])
 
 
-def orientation_energy(lightness: Floats) -> Floats:
+def orientation_energy(plane: Floats) -> Floats:
     """Gradient magnitude in nine bins of unsigned orientation, pooled over 9 × 9: (H, W, 9)."""
-    down, across = gradient(lightness)
+    down, across = gradient(plane)
     bins = np.rint(np.arctan2(down, across) * (ORIENTATIONS / np.pi)).astype(int) % ORIENTATIONS
-    energy = np.zeros((*lightness.shape, ORIENTATIONS), np.float32)
+    energy = np.zeros((*plane.shape, ORIENTATIONS), np.float32)
     np.put_along_axis(energy, bins[..., None], np.sqrt(down**2 + across**2)[..., None], axis=2)
     return box_mean(energy, POOLING)

@@ -6,7 +6,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Floats
 from refimpl.extensions.context.layout import Layout
-from refimpl.imaging.colour import as_floats, lab
+from refimpl.imaging.colour import as_floats, lab, lightness
 from refimpl.imaging.filters import Shape, box_mean, resize
 
 BOXES = 3
@@ -20,16 +20,16 @@ def cell_channels(image: Array, layout: Layout) -> Array:
     grid = layout.grid(image.shape)
     colours = lab(as_floats(image))
     cells = resize(colours, grid)
-    lightness = colours[..., 0] if image.shape[2] == 3 else colours.mean(axis=2)
+    plane = lightness(colours)
     if image.shape[2] == 3:  # most colours are dull: spread them over the levels
         cells = np.dstack([cells[..., 0], 0.5 + 0.5 * np.tanh(3 * cells[..., 1:])])
 
-    planes = [cells]
+    own_channels = [cells]
     step = max(2, math.sqrt(len(image) / grid[0]))
     for _ in range(3):
-        planes.append(_texture(lightness, grid))
-        lightness = resize(lightness, tuple(math.ceil(side / step) for side in lightness.shape))
-    own = np.dstack(planes)
+        own_channels.append(_texture(plane, grid))
+        plane = resize(plane, tuple(math.ceil(side / step) for side in plane.shape))
+    own = np.dstack(own_channels)
 
     widest = max(0.3 * layout.reach, 4)
     sides = [2 * round(radius) + 1 for radius in np.geomspace(1, widest, BOXES)]

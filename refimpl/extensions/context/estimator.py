@@ -12,7 +12,6 @@ from refimpl.extensions.context.trees import KINDS, Cells, ContextTree, Draw, wi
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.tree import forest_average
-from refimpl.imaging.filters import shrink_labels
 from refimpl.segmenter import Segmenter
 from refimpl.settings import setting
 from refimpl.structured.priors import consensus, global_prior, posterior
@@ -69,11 +68,9 @@ class ContextForest(Segmenter[ContextTrees]):
 
     def _learn(self, data: TrainingSet, workers: Workers) -> ContextTrees:
         layout = Layout.of(data)
-        channels = workers.map(partial(cell_channels, layout=layout), data.images, "features")
-        labels = [shrink_labels(y, x.shape[:2]) for x, y in zip(channels, data.labels)]
-        cells = Cells(
-            channels, labels, TrainingSet(channels, labels, data.class_count).class_pixels()
-        )
+        return self.grow(Cells.of(data, layout, workers), layout, workers)
+
+    def grow(self, cells: Cells, layout: Layout, workers: Workers) -> ContextTrees:
         seeds = np.random.SeedSequence(self.seed).spawn(self.trees)
         return ContextTrees(layout, workers.map(partial(self._tree, cells, layout), seeds, "trees"))
 

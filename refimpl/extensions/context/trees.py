@@ -1,16 +1,22 @@
 """Growing one wide-context tree, on its own draw of images, mirrorings and cells."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from refimpl.arrays import Array, Floats, Ints
+from refimpl.extensions.context.channels import cell_channels
+from refimpl.extensions.context.layout import Layout
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import leaf_histograms, normalise, rebalance
 from refimpl.forest.splits import ABSOLUTE_DIFFERENCE, DIFFERENCE, SUM, VALUE
 from refimpl.forest.tree import Tree
+from refimpl.imaging.filters import shrink_labels
+from refimpl.training import TrainingSet
+from refimpl.workers import Workers
 
 CANVAS_BYTES = 400e6  # a tree sees as many of the images as fit in this
 KINDS = VALUE, VALUE, VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
@@ -24,6 +30,16 @@ class Cells:
     channels: list[Array]
     labels: list[Ints]
     counts: Ints  # (images, K) cells of each class
+
+    @classmethod
+    def of(cls, data: TrainingSet, layout: Layout, workers: Workers) -> Self:
+        channels = workers.map(partial(cell_channels, layout=layout), data.images, "features")
+        labels = [shrink_labels(y, x.shape[:2]) for x, y in zip(channels, data.labels)]
+        return cls(channels, labels, TrainingSet(channels, labels, data.class_count).class_pixels())
+
+    def __getitem__(self, images: Ints) -> Self:
+        channels, labels = zip(*((self.channels[i], self.labels[i]) for i in images))
+        return type(self)(list(channels), list(labels), self.counts[images])
 
 
 @dataclass(frozen=True)

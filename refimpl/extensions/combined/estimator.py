@@ -1,0 +1,162 @@
+"""`CombinedSegmenter`: the most accurate segmenter here, and the slowest."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from refimpl.arrays import Array, Counts, Floats, Ints
+from refimpl.extensions.combined.logistic import Logistic
+from refimpl.extensions.combined.scene import Scene
+from refimpl.extensions.combined.words import learn_words
+from refimpl.extensions.context.estimator import ContextForest, ContextTrees
+from refimpl.extensions.context.layout import Layout
+from refimpl.extensions.context.trees import Cells
+from refimpl.field import RandomForestField
+from refimpl.forest.classifier import normalise
+from refimpl.imaging.filters import resize
+from refimpl.imaging.textons import Codebook
+from refimpl.rf2.descriptors import Vocabulary
+from refimpl.rf2.evidence import Evidence
+from refimpl.rf2.examples import Examples, mask_labels
+from refimpl.rf2.potentials import Votes
+from refimpl.segmenter import Segmenter
+from refimpl.settings import setting
+from refimpl.structured.priors import posterior
+from refimpl.training import TrainingSet
+from refimpl.workers import Workers
+
+FOLDS = 5
+PLAUSIBLE_CLASSES = 8  # the field of one image chooses among this many
+PAIR_WEIGHT = 0.15  # the node terms are far better than those that the pair terms were made for
+PAIR_BALANCE = 0.8
+FLOOR = 1e-4  # so that no one source of evidence has a veto
+
+
+@dataclass(frozen=True)
+class Combination:
+    context: ContextTrees
+    vocabulary: Vocabulary
+    words: list[Codebook]
+    logistic: Logistic
+    evidence: Evidence
+    region_given_pixel: Floats  # (K, K) p(its region's class is z | a pixel's class is y)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one training image teaches."""
+
+    examples: Examples
+    features: Floats  # (M, F)
+    areas: Floats  # (M,)
+    pixels: Counts  # (K, K) pixels of class y in a finest region that is mostly z
+
+
+@dataclass(kw_only=True)
+class CombinedSegmenter(Segmenter[Combination]):
+    """Context evidence is pooled in regions, which are then labelled jointly."""
+
+    method = "combined"
+    max_pixels = 500_000
+
+    trees: int = setting(40, "number of trees T", low=FOLDS)
+    regions: int = setting(65, "most regions at the finest scale of an image", low=1, high=250)
+    sweeps: int = setting(5, "SW-cut steps for each region", low=1, high=1000)
+
+    @property
+    def rf2(self) -> RandomForestField:
+        return RandomForestField(**self.settings(), balance=PAIR_BALANCE)
+
+    def scene(self, image: Array) -> Scene:
+        learned = self.learned
+        return Scene.of(image, self.rf2, learned.context, learned.vocabulary, learned.words)
+
+    def region_probabilities(self, scene: Scene) -> Floats:
+        """Each region's distribution (N, K), judged alone."""
+        own = self.learned.logistic.probabilities(scene.features)
+        return posterior([own + FLOOR, np.sqrt(scene.pooled + FLOOR)])
+
+    def joint_beliefs(self, scene: Scene, alone: Floats) -> Floats:
+        """The same, after (RF)² inference with `alone` as its node terms."""
+        classes = np.sort(np.argsort(-alone.max(axis=0), kind="stable")[:PLAUSIBLE_CLASSES])
+        votes = Votes.of(self.learned.evidence, scene.descriptors, classes)
+        field = self.rf2.field(scene.graph, votes)
+        field = replace(field, node=np.log(alone[:, classes]), pair=PAIR_WEIGHT * field.pair)
+        beliefs = np.zeros_like(alone)
+        beliefs[:, classes] = self.rf2.beliefs(field)
+        return beliefs
+
+    def pixel_factors(self, scene: Scene, beliefs: Floats) -> dict[str, Floats]:
+        """Local labels, and the regions' say. It is weak on classes too thin for any region."""
+        say = (beliefs @ self.learned.region_given_pixel.T + FLOOR) ** 2
+        return {
+            "local": normalise(resize(scene.priors["local"], scene.graph.finest.shape) + FLOOR),
+            "regions": scene.graph.paint(normalise(say).astype(np.float32)),
+        }
+
+    def _priors(self, image: Array) -> dict[str, Floats]:
+        scene = self.scene(image)
+        return self.pixel_factors(
+            scene, self.joint_beliefs(scene, self.region_probabilities(scene))
+        )
+
+    def _posterior(self, image: Array) -> Floats:
+        return posterior(list(self._priors(image).values()))
+
+    def _learn(self, data: TrainingSet, workers: Workers) -> Combination:
+        folds = self._fold_forests(data, workers)
+        vocabulary = Vocabulary.learn(data.images, self.seed, workers)
+        words = learn_words(data.images, self.seed, workers)
+        study = partial(self._lesson, folds, vocabulary, words)
+        lessons = workers.map(study, [*enumerate(zip(data.images, data.labels))], "regions")
+
+        examples = Examples.join([lesson.examples for lesson in lessons])
+        areas = np.concatenate([lesson.areas for lesson in lessons])
+        importance = areas**0.3 / np.bincount(examples.labels)[examples.labels] ** 0.7
+        features = np.concatenate([lesson.features for lesson in lessons])
+        return Combination(
+            ContextTrees(folds[0].layout, [tree for fold in folds for tree in fold.trees]),
+            vocabulary,
+            words,
+            Logistic.learn(features, examples.labels, importance, data.class_count),
+            self.rf2.grow(examples, workers),
+            normalise(np.sum([lesson.pixels for lesson in lessons], axis=0)),
+        )
+
+    def _fold_forests(self, data: TrainingSet, workers: Workers) -> list[ContextTrees]:
+        """Forest f has not seen images f, f + FOLDS, ..., so on them it errs as on new images.
+
+        A handful of images has none to spare, and one forest sees them all.
+        """
+        layout = Layout.of(data)
+        cells = Cells.of(data, layout, workers)
+        images = np.arange(len(data.images))
+        spare = len(images) >= 2 * FOLDS
+        seen = [images[images % FOLDS != f] for f in range(FOLDS)] if spare else [images]
+        forests = (
+            ContextForest(trees=self.trees // len(seen), seed=FOLDS * self.seed + f)
+            for f in range(len(seen))
+        )
+        return [forest.grow(cells[some], layout, workers) for forest, some in zip(forests, seen)]
+
+    def _lesson(
+        self,
+        folds: list[ContextTrees],
+        vocabulary: Vocabulary,
+        words: list[Codebook],
+        item: tuple[int, tuple[Array, Ints]],
+    ) -> Lesson:
+        index, (image, mask) = item
+        scene = Scene.of(image, self.rf2, folds[index % len(folds)], vocabulary, words)
+        graph, class_count = scene.graph, scene.pooled.shape[1]
+        has_label = mask_labels(graph, mask, class_count)
+        regions, _ = has_label.nonzero()
+        histograms = graph.histograms(mask + 1, class_count + 1)
+        finest = histograms[: graph.members.shape[1], 1:]
+        return Lesson(
+            Examples.of_image(graph, scene.descriptors, has_label),
+            scene.features[regions],
+            histograms.sum(axis=1)[regions],
+            finest.T @ np.eye(class_count)[finest.argmax(axis=1)],
+        )

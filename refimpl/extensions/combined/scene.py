@@ -1,0 +1,75 @@
+"""One image's regions, described by their looks and by what the context forest says of them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from refimpl.arrays import Array, Floats
+from refimpl.extensions.combined.words import WORDS, edge_patterns
+from refimpl.extensions.context.channels import cell_channels
+from refimpl.extensions.context.estimator import ContextTrees
+from refimpl.field import RandomForestField
+from refimpl.forest.classifier import normalise
+from refimpl.imaging.filters import resize_labels
+from refimpl.imaging.textons import Codebook
+from refimpl.rf2.descriptors import COLOURS, TEXTONS, Vocabulary, describe
+from refimpl.rf2.graph import RegionGraph
+from refimpl.structured.priors import posterior
+
+
+@dataclass(frozen=True)
+class Scene:
+    graph: RegionGraph  # N regions, of which the last is the whole image
+    priors: dict[str, Floats]  # the context forest's
+    pooled: Floats  # (N, K) the mean of its local labels in each region
+    descriptors: Floats  # (N, 410 + 4 K) for the forest of (RF)²
+    features: Floats  # (N, F) for the logistic regression
+
+    @classmethod
+    def of(
+        cls,
+        image: Array,
+        field: RandomForestField,
+        context: ContextTrees,
+        vocabulary: Vocabulary,
+        words: list[Codebook],
+    ) -> Self:
+        graph, contours = field.graph(image)
+        channels = cell_channels(image, context.layout)
+        priors = context.priors(channels)
+        pooled = region_means(graph, priors["local"])
+        image_wide = np.broadcast_to(priors["global"][0], pooled.shape)
+        evidence = [pooled, posterior([pooled, image_wide]), _of_whole_image(pooled), image_wide]
+
+        descriptors = describe(graph, image, contours, vocabulary)
+        histograms = [descriptors[:, : COLOURS + TEXTONS]]
+        for codebook, patterns in zip(words, edge_patterns(image)):
+            nearest = resize_labels(codebook.nearest(patterns), image.shape)
+            histograms.append(normalise(graph.histograms(nearest, WORDS)))
+        # Between square roots, plain distance is a good distance between histograms.
+        looks = 2 * np.sqrt(np.hstack(histograms))
+        means = region_means(graph, channels) / 255
+        features = [looks, _of_whole_image(looks), means, descriptors[:, -2:], *np.sqrt(evidence)]
+        return cls(
+            graph,
+            priors,
+            pooled,
+            np.hstack([descriptors, *evidence], dtype=np.float32),
+            np.hstack(features, dtype=np.float32),
+        )
+
+
+def region_means(graph: RegionGraph, cells: Array) -> Floats:
+    """The mean over each region, (N, C), of values on a grid of any size, (rows, columns, C)."""
+    rows, columns, depth = cells.shape
+    cell = resize_labels(np.arange(rows * columns).reshape(rows, columns), graph.finest.shape)
+    overlaps = np.ones(cell.size), (graph.finest.ravel(), cell.ravel())
+    shared = sparse.csr_array(overlaps, (graph.members.shape[1], rows * columns))
+    sums = graph.members @ (shared @ cells.reshape(-1, depth))
+    return sums / (graph.members @ shared.sum(axis=1))[:, None]
+
+
+def _of_whole_image(values: Floats) -> Floats:
+    return np.broadcast_to(values[-1], values.shape)

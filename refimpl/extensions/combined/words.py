@@ -1,0 +1,54 @@
+"""Visual words for shape: which way the edges run in each of 3 × 3 blocks, at two scales."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from refimpl.arrays import Array, Floats
+from refimpl.extensions.context.layout import FEWEST_CELLS
+from refimpl.imaging.colour import as_floats, lab, lightness
+from refimpl.imaging.filters import Shape, box_mean, gradient, resize, shape_within
+from refimpl.imaging.textons import Codebook
+from refimpl.workers import Workers
+
+WORDS = 300
+SAMPLED_CELLS = 25_000  # in all, for k-means
+DIRECTIONS = np.linspace(0, 2 * np.pi, 8, endpoint=False, dtype=np.float32)
+
+
+def learn_words(images: Sequence[Array], seed: int, workers: Workers) -> list[Codebook]:
+    """One codebook for each scale of `edge_patterns`."""
+    sample = partial(_sample, -(-SAMPLED_CELLS // len(images)), seed)
+    scales = np.concatenate(workers.map(sample, images, "words"), axis=1)
+    return [Codebook.learn(patterns, WORDS, np.random.default_rng(seed)) for patterns in scales]
+
+
+def edge_patterns(image: Array) -> Floats:
+    """A fine and a coarse pattern at each cell of a grid over the image: (2, rows, columns, 72)."""
+    plane, grid = lightness(lab(as_floats(image))), shape_within(image.shape, FEWEST_CELLS)
+    halved = resize(plane, shape_within(plane.shape, plane.size / 4))
+    fine, coarse = _edges(plane, grid), box_mean(_edges(halved, grid), 3)
+    return np.array([_blocks(fine, spacing=1), _blocks(coarse, spacing=3)])
+
+
+def _edges(plane: Floats, grid: Shape) -> Floats:
+    """How much gradient points roughly in each direction, by cell."""
+    down, across = gradient(plane)
+    floor = 0.6 * np.hypot(down, across)
+    along = (np.cos(angle) * across + np.sin(angle) * down for angle in DIRECTIONS)
+    return np.dstack([resize(np.maximum(slope - floor, 0), grid) for slope in along])
+
+
+def _blocks(edges: Floats, spacing: int) -> Floats:
+    rows, columns, _ = edges.shape
+    padded = np.pad(edges.clip(min=0), [(spacing, spacing), (spacing, spacing), (0, 0)], "edge")
+    starts = spacing * np.array(list(np.ndindex(3, 3)))
+    pattern = np.dstack([padded[y : y + rows, x : x + columns] for y, x in starts])
+    return np.sqrt(pattern / (pattern.sum(axis=2, keepdims=True) + 0.03))
+
+
+def _sample(count: int, seed: int, image: Array) -> Floats:
+    patterns = edge_patterns(image)
+    cells = patterns.reshape(2, -1, patterns.shape[-1])
+    return np.random.default_rng(seed).choice(cells, min(count, cells.shape[1]), axis=1)

@@ -1,0 +1,51 @@
+"""What each part adds to CombinedSegmenter: python -m tests.benchmarks.combined MSRC [SPLIT]"""
+
+import sys
+import time
+
+import numpy as np
+
+from refimpl import CombinedSegmenter
+from refimpl.extensions.combined.scene import region_means
+from refimpl.files.msrc import read_split
+from refimpl.imaging.filters import resized_argmax
+from refimpl.metrics.labels import label_scores
+from refimpl.structured.priors import posterior
+
+
+def stages(model, image):
+    scene = model.scene(model.working_image(image))
+    context = posterior(list(scene.priors.values()))
+    alone = model.region_probabilities(scene)
+
+    def with_regions(beliefs):
+        return posterior(list(model.pixel_factors(scene, beliefs).values()))
+
+    found = {
+        "context forest, local labels": scene.priors["local"],
+        "+ global prior (Structured)": context,
+        "+ pooling in regions (SCRF)": with_regions(region_means(scene.graph, context)),
+        "+ region classifier": with_regions(alone),
+        "+ joint inference ((RF)2)": with_regions(model.joint_beliefs(scene, alone)),
+    }
+    return {name: resized_argmax(p, image.shape).astype(np.int8) for name, p in found.items()}
+
+
+def report(model, images, truths):
+    start = time.process_time()
+    results = [stages(model, image) for image in images]
+    print(f"{(time.process_time() - start) / len(images):.2f} CPU s an image")
+    for name in results[0]:
+        s = label_scores([result[name] for result in results], truths)
+        print(f"{name}: {s.global_recall:.1%} / {s.average_recall:.1%} / {s.average_jaccard:.1%}")
+
+
+def main(root, split="Test"):
+    start = time.process_time()
+    model = CombinedSegmenter().fit(*read_split(root, "Train"))
+    print(f"trained in {time.process_time() - start:.0f} CPU s")
+    report(model, *read_split(root, split))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
