@@ -48,8 +48,8 @@ def contour_stages(image: Floats) -> Figure:
     stages = {
         "input": image,
         "one tree's leaves": paint(tree.segmentations(image)[0]),
-        "its contours": _dark_lines(tree.contours(image)),
-        "the forest's contours": _dark_lines(forest.contours(image)),
+        "its contours": dark_lines(tree.contours(image)),
+        "the forest's contours": dark_lines(forest.contours(image)),
         "spectral clusters": paint(forest.clusters(image, 4)),
     }
     return Figure("scrf-stages", panels(stages), "SCRF Fig. 3: from one tree to a contour map")
@@ -57,12 +57,12 @@ def contour_stages(image: Floats) -> Figure:
 
 def coherency_sweep(image: Floats) -> Figure:
     sweep = {
-        f"lambda = {weight}": _dark_lines(ContourForest(coherency=weight).contours(image))
+        f"lambda = {weight}": dark_lines(ContourForest(coherency=weight).contours(image))
         for weight in (0, 8, 16, 32, math.inf)
     }
     caption = "SCRF Fig. 5: as lambda grows, texture fades and outlines stay"
     return Figure("scrf-sweep", panels({"input": image} | sweep, columns=3), caption)
 
 
-def _dark_lines(edges: Floats) -> Floats:
+def dark_lines(edges: Floats) -> Floats:
     return 1 - edges / edges.max()

@@ -1,6 +1,5 @@
 """What the ids of a mask mean, and how to write them as the user's own masks were written."""
 
-import colorsys
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, TypeAlias
@@ -12,6 +11,7 @@ from refimpl.arrays import Array, Ints
 from refimpl.errors import InputError
 from refimpl.files.images import save_picture
 from refimpl.files.reading import PathLike
+from refimpl.imaging.pictures import display_colour
 
 Colour: TypeAlias = tuple[int, int, int]
 
@@ -105,9 +105,3 @@ class Legend:
         if self.encoding == "palette":  # all 256 entries, or Pillow would renumber them
             image.putpalette(self.paint(np.arange(256)).tobytes())
         return image.convert("RGB") if self.encoding == "grey as rgb" else image
-
-
-def display_colour(label: int) -> Colour:
-    """A colour for an id. Hues step by the golden angle, so that near ids look different."""
-    red, green, blue = colorsys.hsv_to_rgb((0.6 + label * 0.381966) % 1, 0.75, 1 - label % 3 * 0.18)
-    return round(255 * red), round(255 * green), round(255 * blue)

@@ -12,9 +12,10 @@ from refimpl.files import conventions
 from refimpl.files.blends import spell
 from refimpl.files.classes import Entry, read_classes
 from refimpl.files.images import require_same_size
-from refimpl.files.legend import Colour, Legend, display_colour
+from refimpl.files.legend import Colour, Legend
 from refimpl.files.reading import PathLike
 from refimpl.files.stored_mask import StoredMask, Value, read_stored_mask
+from refimpl.imaging.pictures import display_colour
 from refimpl.workers import Workers
 
 

@@ -3,13 +3,12 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from refimpl.errors import InputError
-from refimpl.files.folders import by_stem
 from refimpl.files.reading import PathLike
 
 
@@ -55,20 +54,6 @@ def check_outputs(
             raise InputError(f"{output}: is also an input; choose another place for the output")
         if output.exists() and not overwrite:
             raise InputError(f"{output}: already exists; pass --overwrite to replace it")
-
-
-def plan_outputs(
-    inputs: Sequence[Path],
-    folder: PathLike,
-    endings: Sequence[str] = (".png",),
-    overwrite: bool = False,
-    other_inputs: Iterable[PathLike] = (),
-) -> list[list[Path]]:
-    """For each input, the checked paths `folder/<stem><ending>`, one for each ending."""
-    by_stem(inputs)
-    outputs = [[Path(folder, path.stem + ending) for ending in endings] for path in inputs]
-    check_outputs((path for row in outputs for path in row), [*inputs, *other_inputs], overwrite)
-    return outputs
 
 
 def _identity(path: PathLike) -> tuple[int, int]:

@@ -22,11 +22,15 @@ def as_picture(image: Array) -> Array:
     return np.rint(values * 255).astype(np.uint8)
 
 
+def display_colour(label: int) -> tuple[int, int, int]:
+    """A colour for an id. Hues step by the golden angle, so that near ids look different."""
+    red, green, blue = colorsys.hsv_to_rgb((0.58 + label * 0.382) % 1, 0.65, 0.95 - label % 3 * 0.2)
+    return round(255 * red), round(255 * green), round(255 * blue)
+
+
 def palette(count: int) -> Array:
-    """Colours (count, 3) that are easy to tell apart."""
-    hues = (0.58 + 0.382 * np.arange(count)) % 1  # golden-ratio steps never come back
-    colours = [colorsys.hsv_to_rgb(hue, 0.65, 0.95 - 0.2 * (i % 3)) for i, hue in enumerate(hues)]
-    return (np.reshape(colours, (count, 3)) * 255).astype(np.uint8)
+    """The colours (count, 3) of ids 0 to count - 1."""
+    return np.array([display_colour(label) for label in range(count)], np.uint8).reshape(count, 3)
 
 
 def paint(labels: Ints, colours: Array | None = None) -> Array:

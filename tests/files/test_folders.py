@@ -3,8 +3,8 @@ import os
 import pytest
 
 from refimpl.errors import InputError
-from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, list_files, pair_files
-from refimpl.files.output import atomic_write, check_outputs, plan_outputs
+from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, by_stem, list_files, pair_files
+from refimpl.files.output import atomic_write, check_outputs
 
 
 def folder(path, *names):
@@ -105,10 +105,10 @@ def test_a_written_file_has_normal_permissions(tmp_path):
 def test_outputs_never_lose_data(tmp_path):
     here = folder(tmp_path / "here", "a.jpg", "A.png", "b.jpg", "b.png")
     with pytest.raises(InputError, match="same stem"):
-        plan_outputs([here / "a.jpg", here / "A.png"], tmp_path, overwrite=True)
+        by_stem([here / "a.jpg", here / "A.png"])
     with pytest.raises(InputError, match="--overwrite"):
-        plan_outputs([here / "b.jpg"], here)
-    assert plan_outputs([here / "b.jpg"], here, overwrite=True) == [[here / "b.png"]]
+        check_outputs([here / "b.png"], [here / "b.jpg"])
+    check_outputs([here / "b.png"], [here / "b.jpg"], overwrite=True)
     os.link(here / "b.jpg", here / "alias")
     with pytest.raises(InputError, match="also an input"):
         check_outputs([here / "alias"], [here / "b.jpg"], overwrite=True)
