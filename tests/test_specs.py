@@ -73,8 +73,8 @@ def test_what_a_page_names_exists(page):
 
 LAYERS = [
     {"arrays", "errors"},
-    {"imaging"},
-    {"files", "metrics", "settings", "workers", "records"},
+    {"imaging", "settings", "workers", "records"},
+    {"files", "metrics"},
     {"forest", "intake"},
     {"training"},
     {"segmenter"},

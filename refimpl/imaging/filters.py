@@ -49,6 +49,20 @@ def bilateral(image: Floats, spatial: float, tonal: float) -> Floats:
     return np.moveaxis(centre + pull / total, 0, -1)
 
 
+def spread_within_edges(values: Floats, guide: Floats, tonal: float, reach: int) -> Floats:
+    """Even out (H, W, K) between pixels up to about `reach` apart that are alike in (H, W, C)."""
+    for step in 2 ** np.arange(int(reach).bit_length()):
+        for _ in ("down", "across"):
+            contrast = guide[step:] - guide[:-step]
+            alike = np.exp(np.einsum("hwc,hwc->hw", contrast, contrast) / (-2 * tonal**2))
+            flow = alike[..., None] / 3 * (values[step:] - values[:-step])
+            values = values.copy()
+            values[:-step] += flow
+            values[step:] -= flow
+            values, guide = values.swapaxes(0, 1), guide.swapaxes(0, 1)
+    return values
+
+
 def shape_within(shape: Shape, pixels: float) -> Shape:
     """The (H, W) of `shape`, scaled down if need be to about that many pixels."""
     scale = min(math.sqrt(pixels / (shape[0] * shape[1])), 1)

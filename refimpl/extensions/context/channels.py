@@ -9,7 +9,7 @@ from refimpl.extensions.context.layout import Layout
 from refimpl.imaging.colour import as_floats, lab, lightness
 from refimpl.imaging.filters import Shape, box_mean, resize
 
-BOXES = 3
+BOXES, SCALES, MEASURES = 3, 3, 6
 
 
 def cell_channels(image: Array, layout: Layout) -> Array:
@@ -26,7 +26,7 @@ def cell_channels(image: Array, layout: Layout) -> Array:
 
     own_channels = [cells]
     step = max(2, math.sqrt(len(image) / grid[0]))
-    for _ in range(3):
+    for _ in range(SCALES):
         own_channels.append(_texture(plane, grid))
         plane = resize(plane, tuple(math.ceil(side / step) for side in plane.shape))
     own = np.dstack(own_channels)
@@ -38,6 +38,12 @@ def cell_channels(image: Array, layout: Layout) -> Array:
         down, across = np.meshgrid(*(np.linspace(0, 1, n, dtype="f4") for n in grid), indexing="ij")
         channels += [down, np.abs(2 * across - 1)]
     return np.dstack([(255 * channel).clip(0, 255).astype(np.uint8) for channel in channels])
+
+
+def cell_colours(channels: Array, layout: Layout) -> Floats:
+    """The part of `cell_channels` that is the image's own channels, in [0, 1]."""
+    own = (channels.shape[2] - 2 * layout.positions) // (1 + BOXES)
+    return channels[..., : own - SCALES * MEASURES] / np.float32(255)
 
 
 def _texture(plane: Floats, grid: Shape) -> Floats:

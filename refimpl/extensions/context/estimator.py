@@ -1,23 +1,26 @@
 """`ContextForest`: the fast segmenter, and the default of `refimpl train`."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from refimpl.arrays import Array, Floats
-from refimpl.extensions.context.channels import cell_channels
+from refimpl.extensions.context.channels import cell_channels, cell_colours
 from refimpl.extensions.context.layout import FEWEST_CELLS, Layout
 from refimpl.extensions.context.trees import KINDS, Cells, ContextTree, Draw, wide_places
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.tree import forest_average
+from refimpl.imaging.filters import spread_within_edges
 from refimpl.segmenter import Segmenter
 from refimpl.settings import setting
 from refimpl.structured.priors import consensus, global_prior, posterior
 from refimpl.training import TrainingSet
 from refimpl.workers import Workers
 
+SAME_COLOUR = 0.35  # as a share of the image's spread of colours
 FIRST_TREES = 4
 SURE = 0.7  # the chance that two draws from a cell's distribution agree
 
@@ -48,9 +51,17 @@ class ContextTrees:
         histograms = [grown.histogram for grown in self.trees]
         predicted = forest_average(histograms, [leaf[spread[asked]] for leaf in leaves])
         return {
-            "local": consensus(local.reshape(*channels.shape[:2], -1), self.layout.smoothing),
+            "local": self._smooth(local.reshape(*channels.shape[:2], -1), channels),
             "global": global_prior(predicted)[None, None],
         }
+
+    def _smooth(self, local: Floats, channels: Array) -> Floats:
+        if not self.layout.scribbled:
+            return consensus(local, self.layout.smoothing)
+        # Strokes show no borders, so the trees err along them. The image's own edges know better.
+        colours = cell_colours(channels, self.layout)
+        tonal = SAME_COLOUR * np.sqrt(colours.var(axis=(0, 1)).sum()) + 1e-3
+        return spread_within_edges(local, colours, tonal, math.isqrt(self.layout.cells) // 12)
 
 
 @dataclass(kw_only=True)

@@ -12,7 +12,8 @@ from refimpl.intake import SIMILAR_AREA
 from refimpl.training import TrainingSet
 
 FEWEST_CELLS = 4500  # in an image; enough for the objects of a photo
-SCRIBBLED_CELLS = 40_000  # strokes say nothing of how thin things are, so the grid is fine
+SCRIBBLED_SHARE = 0.25  # masks with fewer labelled pixels than this are strokes
+SCRIBBLED_CELLS = 50_000  # strokes say nothing of how thin things are, so the grid is fine
 ALL_CELLS = 15_000_000  # in the training set, to bound memory
 CELLS_ACROSS = 1.6  # a thin class is at least this many cells thick
 WIDEST_SMOOTHING = 5
@@ -30,6 +31,7 @@ class Layout:
     reach: int  # how far a test probes, in cells
     smoothing: int  # side of the window that evens out the labels, in cells
     positions: bool  # whether a cell knows where it is
+    scribbled: bool
 
     @classmethod
     def of(cls, data: TrainingSet) -> Self:
@@ -37,7 +39,8 @@ class Layout:
         some = data.labels[:: -(-len(data.labels) // 50)]
         thickness = _thickness(some, data.class_count)
         cells = max(area / (thickness / CELLS_ACROSS) ** 2, FEWEST_CELLS)
-        if np.mean([(labels >= 0).mean() for labels in some]) < 0.25:
+        scribbled = bool(np.mean([(labels >= 0).mean() for labels in some]) < SCRIBBLED_SHARE)
+        if scribbled:
             cells = max(cells, SCRIBBLED_CELLS / math.sqrt(len(data.labels)))
         cells = max(min(cells, area, ALL_CELLS / len(data.labels)), 1)
         stride = math.sqrt(area / cells)
@@ -48,7 +51,7 @@ class Layout:
         smoothing = min(2 * int(thickness / stride / 5) + 1, WIDEST_SMOOTHING)
         largest = max(labels.size for labels in data.labels)
         positions = len(data.labels) >= POSITION_IMAGES
-        return cls(round(cells), largest, math.ceil(reach), smoothing, positions)
+        return cls(round(cells), largest, math.ceil(reach), smoothing, positions, scribbled)
 
     def grid(self, shape: Shape) -> Shape:
         """The rows and columns of cells for an image. A wider field keeps the training's cells."""
