@@ -53,7 +53,7 @@ class RandomForestField(Segmenter[LearnedField]):
         None, "fewest regions in a leaf; if unset, 20, or fewer for little data", int, low=1
     )
     candidates: int = setting(300, "split tests tried at each node", low=1, high=10_000)
-    regions: int = setting(50, "most regions at the finest scale of an image", low=1, high=250)
+    regions: int = setting(50, "most regions at the finest scale of an image", low=1, high=150)
     variant: int = setting(3, "kinds of relation that are told apart", choices=(1, 2, 3))
     balance: float = setting(1.0, "counts are divided by this power of the class prior", high=2)
     weighted: bool = setting(True, "divide pair terms by the mean degree in their relation")

@@ -20,13 +20,14 @@ def figures() -> Iterator[Figure]:
 
 
 def chain_at_work() -> Figure:
-    """As in the paper, every region starts with label 0."""
+    """Every object starts with a wrong label, which a cluster can put right in one step."""
     rng = np.random.default_rng(0)
     *training, (image, mask) = (landscape(rng) for _ in range(4))
     model = RandomForestField(trees=30, regions=30).fit(*zip(*training))
     graph, votes = model.votes(model.working_image(image))
     field = model.field(graph, votes)
-    trace = run_chain(field, cooling(1000), rng, start=np.zeros(len(field.node), int))
+    wrong = (field.node.argmax(axis=1) + 1) % len(votes.classes)
+    trace = run_chain(field, cooling(1000), rng, start=wrong)
 
     pictures = {"input": image, "finest regions": paint(graph.finest)}
     for step in (0, 10, 30, 100, 300, 1000):

@@ -14,7 +14,7 @@ from refimpl.rf2.graph import RELATIONS, VARIANTS, as_variant
 
 NODE_SMOOTHING, PAIR_SMOOTHING = 0.5, 4
 """Imagined examples in each leaf, and pairs in each two leaves, spread like the prior."""
-MAX_STATES = 3000
+MAX_STATES = 5000
 """The most regions × classes in a field, whose pair terms take the square of this."""
 
 
@@ -24,7 +24,7 @@ class Votes:
 
     classes: Ints  # (k,)
     prior: Floats  # (k,)
-    node_counts: Counts  # (T, N, k)
+    node_counts: Counts  # (T, N, K)
     pair_counts: Counts  # (3, N, N, k, k), summed over the trees, for each of `RELATIONS`
 
     @classmethod
@@ -35,7 +35,7 @@ class Votes:
         if classes is None:
             classes = plausible_classes(rebalance(counts.sum(0), evidence.prior))
         prior = evidence.prior[classes].astype(np.float32)
-        return cls(classes, prior, counts[..., classes], evidence.pair_counts(reached, classes))
+        return cls(classes, prior, counts, evidence.pair_counts(reached, classes))
 
 
 def plausible_classes(probabilities: Floats) -> Ints:
@@ -47,7 +47,7 @@ def plausible_classes(probabilities: Floats) -> Ints:
 def node_terms(votes: Votes, balance: float) -> Floats:
     """log p_i(y), relative to the first label, (N, k). Counts are divided by prior^balance."""
     smoothing = NODE_SMOOTHING * len(votes.node_counts) * votes.prior
-    counts = (votes.node_counts.sum(0) + smoothing) / votes.prior**balance
+    counts = (votes.node_counts.sum(0)[:, votes.classes] + smoothing) / votes.prior**balance
     return log_count_ratio(counts, counts[:, :1])
 
 

@@ -16,6 +16,7 @@ from refimpl.rf2.potentials import (
     PAIR_SMOOTHING,
     Votes,
     degree_weights,
+    node_terms,
     plausible_classes,
     region_field,
 )
@@ -119,11 +120,11 @@ def test_votes_for_some_classes_are_part_of_the_votes_for_all(forest):
     evidence, _, descriptors = forest
     every, some = Votes.of(evidence, descriptors), Votes.of(evidence, descriptors, np.array([0, 2]))
     assert np.array_equal(some.pair_counts, every.pair_counts[..., ::2, ::2])
-    assert np.array_equal(some.node_counts, every.node_counts[..., ::2])
+    assert np.allclose(node_terms(some, 1), node_terms(every, 1)[:, ::2])
 
 
 def test_a_field_keeps_only_the_plausible_of_very_many_classes():
     probabilities = np.full((129, 255), 0.001)
     probabilities[[3, 70], [200, 254]] = 0.5
     kept = plausible_classes(probabilities)
-    assert len(kept) * 129 <= 3000 and {200, 254} <= set(kept)
+    assert len(kept) * 129 <= 5000 and {200, 254} <= set(kept)
