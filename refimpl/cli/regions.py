@@ -33,6 +33,6 @@ def _write(forest: ContourForest, image: Array, task: batch.Task) -> None:
     # The contours of a large image hold no more detail than the size that they were found at.
     small = region_hierarchy(resize(contours, shape_within(image.shape, forest.max_pixels)))
     finest = resize_labels(small.finest.astype(np.int32), image.shape)
-    hierarchy = Hierarchy(finest, small.merges, small.strengths)
+    hierarchy = Hierarchy(finest, small.merges, small.strengths.astype(np.float32))
     write_ucm2(task.paths["*.mat"], hierarchy.ucm2())
     write_image(task.paths["*.png"], outlined(image, hierarchy.cut(PICTURED_REGIONS)))

@@ -79,6 +79,5 @@ def forest_average(tables: Sequence[Floats] | Floats, leaves: Sequence[Ints] | I
     >>> forest_average([np.eye(2), np.full((1, 2), 0.5)], [np.array(1), np.array(0)])
     array([0.25, 0.75])
     """
-    return np.divide(
-        sum(table.take(leaf, axis=0) for table, leaf in zip(tables, leaves)), len(leaves)
-    )
+    held = (table.take(leaf, axis=0) for table, leaf in zip(tables, leaves))
+    return sum(held, np.zeros(1, np.float32)) / len(leaves)

@@ -56,7 +56,7 @@ class Hierarchy:
         strength at which they merge, and a corner holds the strongest crack that meets there.
         """
         height, width = self.finest.shape
-        ucm = np.zeros((2 * height + 1, 2 * width + 1))
+        ucm = np.zeros((2 * height + 1, 2 * width + 1), self.strengths.dtype)
         for ids, view in ((self.finest, ucm), (self.finest.T, ucm.T)):
             cracks = view[2:-1:2, 1::2]
             apart = ids[:-1] != ids[1:]

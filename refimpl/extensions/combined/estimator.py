@@ -61,7 +61,7 @@ class CombinedSegmenter(Segmenter[Combination]):
     max_pixels = 500_000
 
     trees: int = setting(40, "number of trees T", low=FOLDS)
-    regions: int = setting(65, "most regions at the finest scale of an image", low=1, high=250)
+    regions: int = setting(65, "most regions at the finest scale of an image", low=1, high=150)
     sweeps: int = setting(5, "SW-cut steps for each region", low=1, high=1000)
 
     @property

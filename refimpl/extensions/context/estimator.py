@@ -9,7 +9,7 @@ import numpy as np
 from refimpl.arrays import Array, Floats
 from refimpl.extensions.context.channels import cell_channels, cell_colours
 from refimpl.extensions.context.layout import FEWEST_CELLS, Layout
-from refimpl.extensions.context.trees import KINDS, Cells, ContextTree, Draw, wide_places
+from refimpl.extensions.context.trees import KINDS, LEVELS, Cells, ContextTree, Draw, wide_places
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.tree import forest_average
@@ -40,13 +40,13 @@ class ContextTrees:
         cells = np.arange(len(canvas.origins))
         likelihoods = [grown.likelihood for grown in self.trees]
         first = [grown.tree.leaves(canvas, cells) for grown in self.trees[:FIRST_TREES]]
-        local = forest_average(likelihoods[:FIRST_TREES], first)
+        local = forest_average(likelihoods[:FIRST_TREES], first) / LEVELS
 
         spread = cells % (len(cells) // FEWEST_CELLS | 1) == 0
         asked = cells[spread | ((local * local).sum(axis=1) < SURE)]
         leaves = [leaf[asked] for leaf in first]
         leaves += [grown.tree.leaves(canvas, asked) for grown in self.trees[FIRST_TREES:]]
-        local[asked] = forest_average(likelihoods, leaves)
+        local[asked] = forest_average(likelihoods, leaves) / LEVELS
 
         histograms = [grown.histogram for grown in self.trees]
         predicted = forest_average(histograms, [leaf[spread[asked]] for leaf in leaves])
@@ -73,7 +73,9 @@ class ContextForest(Segmenter[ContextTrees]):
 
     trees: int = setting(16, "number of trees T", low=1)
     depth: int = setting(24, "greatest depth D", low=1)
-    min_leaf: int = setting(8, "fewest samples in a leaf", low=1)
+    min_leaf: int | None = setting(
+        None, "fewest samples in a leaf; if unset, it grows with the data", int, low=1
+    )
     candidates: int = setting(100, "split tests tried at a large node", low=1, high=10_000)
     samples: int = setting(6000, "cells that each tree learns from, for each class", low=10)
 
@@ -97,7 +99,7 @@ class ContextForest(Segmenter[ContextTrees]):
             places=wide_places(rng, layout.reach),
             candidates=self.candidates,
             max_depth=self.depth,
-            min_leaf=self.min_leaf,
+            min_leaf=self.min_leaf or math.ceil(len(draw.labels) ** (1 / 3) / 4),
         )
         return ContextTree.of(tree, leaves, draw, cells.counts)
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from refimpl.arrays import Array, Floats, Ints
+from refimpl.arrays import Array, Ints
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.layout import Layout
 from refimpl.forest.canvas import Canvas
@@ -20,6 +20,7 @@ from refimpl.workers import Workers
 
 CANVAS_BYTES = 400e6  # a tree sees as many of the images as fit in this
 KINDS = VALUE, VALUE, VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
+LEVELS = 255
 CENTRED = 0.6  # the share of probes that read the cell itself
 
 
@@ -74,9 +75,11 @@ class Draw:
 
 @dataclass(frozen=True)
 class ContextTree:
+    """The leaves' distributions are bytes, in units of 1 / LEVELS, which keeps models small."""
+
     tree: Tree
-    likelihood: Floats  # (leaves, K)
-    histogram: Floats  # (leaves, K) the mean global label, re-balanced
+    likelihood: Ints  # (leaves, K)
+    histogram: Ints  # (leaves, K) the mean global label, re-balanced
 
     @classmethod
     def of(cls, tree: Tree, leaves: Ints, draw: Draw, counts: Ints) -> Self:
@@ -86,7 +89,7 @@ class ContextTree:
         shares = normalise(counts)
         histogram = sparse.csr_array(pairs, (leaf_count, image_count)) @ shares
         histogram = rebalance(histogram, shares.mean(axis=0))
-        return cls(tree, likelihood.astype(np.float32), histogram.astype(np.float32))
+        return cls(tree, *np.rint(LEVELS * np.array([likelihood, histogram])).astype(np.uint8))
 
 
 def wide_places(rng: np.random.Generator, reach: int, count: int = 10_000) -> Ints:
