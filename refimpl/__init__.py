@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from refimpl.api import load
     from refimpl.extensions.combined.estimator import CombinedSegmenter
     from refimpl.extensions.context.estimator import ContextForest
+    from refimpl.extensions.refined.estimator import RefinedContours
     from refimpl.field import RandomForestField
     from refimpl.scrf.estimator import ContourForest
     from refimpl.structured.estimator import StructuredForest
@@ -19,6 +20,7 @@ __all__ = [
     "ContourForest",
     "InputError",
     "RandomForestField",
+    "RefinedContours",
     "StructuredForest",
     "load",
 ]

@@ -6,13 +6,17 @@ from typing import Any
 from refimpl.errors import InputError
 from refimpl.extensions.combined.estimator import CombinedSegmenter
 from refimpl.extensions.context.estimator import ContextForest
+from refimpl.extensions.refined.estimator import RefinedContours
 from refimpl.field import RandomForestField
 from refimpl.files.models import read_model
 from refimpl.scrf.estimator import ContourForest
 from refimpl.segmenter import Segmenter
 from refimpl.structured.estimator import StructuredForest
 
-CONTOUR_METHODS: dict[str, type[ContourForest]] = {"scrf": ContourForest}
+CONTOUR_METHODS: dict[str, type[ContourForest]] = {
+    "scrf": ContourForest,
+    "refined": RefinedContours,
+}
 SEGMENTERS: dict[str, type[Segmenter[Any]]] = {
     segmenter.method: segmenter
     for segmenter in (ContextForest, StructuredForest, RandomForestField, CombinedSegmenter)

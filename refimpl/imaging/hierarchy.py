@@ -91,11 +91,15 @@ def region_hierarchy(contours: Floats, max_regions: int = 2000, small: float = 0
     contours = np.asarray(contours, dtype=float)
     if contours.ndim != 2 or not contours.size or not np.isfinite(contours).all():
         raise InputError("the contour map is not an (H, W) array of finite numbers; give one")
-    finest = basins(contours)
+    return merge_regions(basins(contours), contours, small).top(max_regions)
+
+
+def merge_regions(finest: Ints, contours: Floats, small: float) -> Hierarchy:
+    """The hierarchy over given finest regions (H, W)."""
     sizes = np.bincount(finest.ravel()) / max(small * finest.size, 1)
     merges, strengths = _merge_weakest_first(sizes.tolist(), *borders(finest, contours))
     separated = 1 + int((strengths > 0).sum())  # a border with no contour separates nothing
-    return Hierarchy(finest, merges, strengths).top(min(max_regions, separated))
+    return Hierarchy(finest, merges, strengths).top(separated)
 
 
 def _merge_weakest_first(

@@ -1,0 +1,1 @@
+"""Contours with no training that hold up in texture: SCRF's leaves serve as textons."""

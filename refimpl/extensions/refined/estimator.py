@@ -1,0 +1,80 @@
+"""`RefinedContours`: a cheap forest at half size, four cues, and closed contours."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from refimpl.arrays import Array, Floats
+from refimpl.extensions.refined.closing import closed_contours
+from refimpl.extensions.refined.cues import leaf_contrast, oriented_gradient, texture_energy
+from refimpl.imaging.colour import lightness
+from refimpl.imaging.filters import Shape, resize
+from refimpl.scrf.edges import forest_edges
+from refimpl.scrf.estimator import ContourForest
+from refimpl.settings import setting
+from refimpl.workers import Progress, Workers
+
+WEIGHTS = {"gradient": 13, "forest edges": 9, "leaf contrast": 2, "clutter": -16}
+CHROMA, TEXTURE = 2.5, 0.7  # the scales of those layers, beside lightness
+FULL_STRENGTH = 8  # evidence of this much maps to 1 - 1/e
+
+
+@dataclass(kw_only=True)
+class RefinedContours(ContourForest):
+    """Thin, closed contours. Its trees try few tests, so that they differ from each other."""
+
+    trees: int = setting(16, "number of trees T", low=1)
+    candidates: int = setting(20, "split tests tried at each node", low=1, high=100_000)
+
+    def contours(
+        self,
+        image: Array,
+        *,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+    ) -> Floats:
+        """Contour strength (H, W) in [0, 1]."""
+        cues = self.cues(image, Workers(jobs, executor, progress))
+        return resize(combine(cues), np.shape(image))
+
+    def cues(self, image: Array, workers: Workers) -> dict[str, Floats]:
+        """Each is (8, h, w), or (h, w) if it has no direction."""
+        layers = self.layers(image)
+        plain, shape = layers[..., : layers.shape[2] // 2], layers.shape
+        paths = self.paths(_with_texture(layers, lightness(plain)), workers)
+        edges = ndimage.gaussian_filter(forest_edges(paths), 0.8)
+        near, far = (leaf_contrast(paths[:, -1], _divided(shape, cell)) for cell in (4, 8))
+        gradient = oriented_gradient(plain)
+        return {
+            "gradient": gradient,
+            "forest edges": resize(edges, shape),
+            "leaf contrast": np.array(
+                [resize(a + resize(b, a.shape), shape) for a, b in zip(near, far)]
+            ),
+            "clutter": ndimage.gaussian_filter(gradient.mean(axis=0), 16),
+        }
+
+
+def combine(cues: dict[str, Floats]) -> Floats:
+    """Weigh the cues and close the contours. The scale is the same for every image."""
+    evidence = np.asarray(sum(WEIGHTS[name] * cue for name, cue in cues.items()))
+    lines = closed_contours(ndimage.gaussian_filter(evidence, (0, 1, 1)))
+    return (1 - np.exp(-lines / FULL_STRENGTH)).astype(np.float32)
+
+
+def _with_texture(layers: Floats, plane: Floats) -> Floats:
+    """The forest's layers at half size, with stronger colours, and four more for texture."""
+    half = _divided(layers.shape, 2)
+    colours = resize(layers, half) * (
+        np.tile([1, CHROMA, CHROMA], 2) if layers.shape[2] == 6 else 1
+    )
+    texture = resize(texture_energy(plane), half)
+    texture -= texture.min(axis=(0, 1))
+    return np.dstack([colours / (colours.max() or 1), TEXTURE * texture / (texture.max() or 1)])
+
+
+def _divided(shape: Shape, by: int) -> Shape:
+    return -(-shape[0] // by), -(-shape[1] // by)
