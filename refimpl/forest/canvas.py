@@ -11,18 +11,20 @@ from refimpl.arrays import Array, Ints
 
 @dataclass(frozen=True)
 class Canvas:
-    """A `Source` of samples: sample s sits at `values.flat[origins[s]]`."""
+    """Numbered samples whose surroundings can be probed: sample s sits at `values.flat[origins[s]]`."""
 
     values: Array  # (rows, columns, channels), contiguous
     origins: Ints  # (samples,)
 
     def address(self, probes: Ints) -> Ints:
+        """Translate probes (..., 3), each (row offset, column offset, channel), for `read`."""
         _, columns, channels = self.values.shape
-        row, column, channel = (probes[..., axis].astype(np.intp) for axis in range(3))
+        row, column, channel = (probes[..., axis].astype(np.int32) for axis in range(3))
         return (row * columns + column) * channels + channel
 
-    def read(self, samples: Ints, addresses: Ints) -> Array:
-        return self.values.take(self.origins.take(samples) + addresses)
+    def read(self, samples: Ints | slice, addresses: Ints) -> Array:
+        """The value at each address, seen from each sample. The two broadcast."""
+        return self.values.take(self.origins[samples] + addresses)
 
     @classmethod
     def of_table(cls, descriptors: Array) -> Self:

@@ -9,7 +9,7 @@ from refimpl.arrays import Bools, Counts, Floats, Ints
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.gains import information_gain
 from refimpl.forest.grower import Nodes, Objective, grow
-from refimpl.forest.splits import VALUE, Source, SplitTests, draw_tests, goes_right, square
+from refimpl.forest.splits import VALUE, SplitTests, draw_tests, goes_right, square
 from refimpl.forest.tree import Tree
 
 SCORED = 512  # a node with more samples than this is judged on this many
@@ -22,7 +22,7 @@ Gain = Callable[[Nodes, Floats], Floats]
 
 
 def random_search(
-    source: Source,
+    canvas: Canvas,
     draw: Callable[[int], SplitTests],
     gain: Gain,
     min_leaf: int,
@@ -38,7 +38,7 @@ def random_search(
         n, width = nodes.samples.shape
         tests = draw(width)
         count = len(tests.kind)
-        response = tests.addressed(source)[:, None, None].respond(source, nodes.samples)
+        response = tests.addressed(canvas)[:, None, None].respond(canvas, nodes.samples)
         response = np.moveaxis(response, 0, -1)  # (n, S, C), but each test's values lie together
         size = nodes.present.sum(axis=1, keepdims=True)
         donor = (rng.random((n, count)) * size).astype(np.intp)
@@ -115,15 +115,15 @@ def descriptor_tree(
     Each test compares one value of the descriptor with a threshold. To route other rows, use
     `tree.leaves(Canvas.of_table(rows), np.arange(len(rows)))`.
     """
-    source = Canvas.of_table(descriptors)
+    canvas = Canvas.of_table(descriptors)
 
     def draw(_: int) -> SplitTests:
         return draw_tests(rng, candidates, [VALUE], descriptors.shape[1], square(1))
 
-    objective = random_search(source, draw, class_gain(labels), min_leaf, rng)
+    objective = random_search(canvas, draw, class_gain(labels), min_leaf, rng)
     scored = max(SCORED, 8 * min_leaf)
     return grow(
-        source,
+        canvas,
         samples,
         objective,
         max_depth=max_depth,

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from refimpl.arrays import Bools, Floats, Ints
-from refimpl.forest.splits import Source, SplitTests, goes_right
+from refimpl.forest.canvas import Canvas
+from refimpl.forest.splits import SplitTests, goes_right
 from refimpl.forest.tree import Tree
 
 BATCH_SAMPLES = 4096  # small nodes are scored together, this many samples at a time
@@ -41,7 +42,7 @@ class Level:
 
 
 def grow(
-    source: Source,
+    canvas: Canvas,
     samples: Ints,
     objective: Objective,
     *,
@@ -73,7 +74,7 @@ def grow(
         child[split] = first + count + np.arange(2 * len(split)).reshape(2, -1).T
         children.append(child.astype(np.int32))
         tests.append(_scatter(best, split, count))
-        level = _next_level(level, split, best, source)
+        level = _next_level(level, split, best, canvas)
         first += count
     tree = Tree(SplitTests.join(tests), np.concatenate(children))
     return tree, tree.leaf_numbers[node_of[samples]]
@@ -122,12 +123,12 @@ def _scatter(tests: SplitTests, nodes: Ints, count: int) -> SplitTests:
     return spread
 
 
-def _next_level(level: Level, split: Ints, tests: SplitTests, source: Source) -> Level:
+def _next_level(level: Level, split: Ints, tests: SplitTests, canvas: Canvas) -> Level:
     is_split = np.zeros(len(level.sizes), bool)
     is_split[split] = True
     parents = Level(level.samples[np.repeat(is_split, level.sizes)], level.sizes[split])
-    test = tests.addressed(source).apply(lambda field: np.repeat(field, parents.sizes, axis=0))
-    right = goes_right(test.respond(source, parents.samples), test.threshold)
+    test = tests.addressed(canvas).apply(lambda field: np.repeat(field, parents.sizes, axis=0))
+    right = goes_right(test.respond(canvas, parents.samples), test.threshold)
     right_sizes = np.add.reduceat(right, parents.starts, dtype=np.intp)
     return Level(
         np.concatenate([parents.samples.compress(~right), parents.samples.compress(right)]),

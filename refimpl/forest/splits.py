@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
 from refimpl.arrays import Array, Bools, Ints
+from refimpl.forest.canvas import Canvas
 
 VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE, DISTANCE = KINDS = range(5)
 
@@ -40,16 +41,6 @@ def goes_right(response: Array, threshold: Array) -> Bools:
     return response >= threshold
 
 
-class Source(Protocol):
-    """Numbered samples whose surroundings can be probed."""
-
-    def address(self, probes: Ints) -> Ints:
-        """Translate probes (..., 3), each (row offset, column offset, channel), for `read`."""
-
-    def read(self, samples: Ints, addresses: Ints) -> Array:
-        """The value at each address, seen from each sample. The two broadcast."""
-
-
 @dataclass(frozen=True)
 class SplitTests:
     """An array of tests θ, of any shape (...). It is indexed like an array."""
@@ -80,13 +71,13 @@ class SplitTests:
             kind.astype(np.int8), first.astype(np.int16), second.astype(np.int16), zeros, zeros
         )
 
-    def addressed(self, source: Source) -> Self:
-        """The same tests with their probes translated for `source`, ready to `respond`."""
-        return replace(self, first=source.address(self.first), second=source.address(self.second))
+    def addressed(self, canvas: Canvas) -> Self:
+        """The same tests with their probes translated for `canvas`, ready to `respond`."""
+        return replace(self, first=canvas.address(self.first), second=canvas.address(self.second))
 
-    def respond(self, source: Source, samples: Ints) -> Array:
+    def respond(self, canvas: Canvas, samples: Ints | slice) -> Array:
         """φ of `addressed` tests on samples. The two broadcast."""
-        a, b = source.read(samples, self.first), source.read(samples, self.second)
+        a, b = canvas.read(samples, self.first), canvas.read(samples, self.second)
         return split_response(self.kind, a, b, self.bias)
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from refimpl.arrays import Bools, Floats, Ints
 from refimpl.errors import InputError
-from refimpl.forest.splits import Source, SplitTests, goes_right
+from refimpl.forest.canvas import Canvas
+from refimpl.forest.splits import SplitTests, goes_right
 
-STEPS_BETWEEN_CHECKS = 4  # setting finished samples aside costs about as much as a step
+STEPS_BETWEEN_CHECKS = 3  # setting finished samples aside costs about as much as a step
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Tree:
         if (children <= inner[:, None]).any() or (children >= len(self.children)).any():
             raise InputError("a tree's children must be nodes that come after their parents")
 
-    @property
+    @cached_property
     def is_leaf(self) -> Bools:
         return self.children[:, 0] == np.arange(len(self.children))
 
@@ -33,28 +35,30 @@ class Tree:
     def leaf_count(self) -> int:
         return int(self.is_leaf.sum())
 
-    @property
+    @cached_property
     def leaf_numbers(self) -> Ints:
         """Each leaf's number, by node. Leaves count from 0, in the order of their nodes."""
         return np.cumsum(self.is_leaf) - 1
 
-    def leaves(self, source: Source, samples: Ints) -> Ints:
+    def leaves(self, canvas: Canvas, samples: Ints) -> Ints:
         """The number of the leaf that each sample reaches."""
-        tests, is_leaf = self.tests.addressed(source), self.is_leaf
+        tests = self.tests.addressed(canvas)
         reached = np.zeros(len(samples), np.intp)
-        moving = np.arange(len(samples))
+        moving, node, origins = np.arange(len(samples)), reached, canvas.origins[samples]
         while len(moving):
-            node, sample = reached[moving], samples[moving]
             for _ in range(STEPS_BETWEEN_CHECKS):
-                node = self._step(tests, source, sample, node)
+                node = self._step(tests, Canvas(canvas.values, origins), node)
             reached[moving] = node
-            moving = moving[~is_leaf[node]]
-        return self.leaf_numbers[reached]
+            going_on = np.flatnonzero(~self.is_leaf.take(node))
+            moving, node, origins = (each.take(going_on) for each in (moving, node, origins))
+        return self.leaf_numbers.take(reached)
 
-    def _step(self, tests: SplitTests, source: Source, samples: Ints, node: Ints) -> Ints:
-        test = tests.apply(lambda field: field.take(node, axis=0))
-        right = goes_right(test.respond(source, samples), test.threshold)
-        return self.children.take(2 * node + right).astype(np.intp)
+    def _step(self, tests: SplitTests, canvas: Canvas, node: Ints) -> Ints:
+        """Move each of a canvas's samples from its node to a child."""
+        # Nodes are in range already, and "wrap" is the mode that checks that fastest.
+        test = tests.apply(lambda field: field.take(node, mode="wrap"))
+        right = goes_right(test.respond(canvas, slice(None)), test.threshold)
+        return self.children.take(2 * node + right, mode="wrap").astype(np.intp)
 
     def paths(self) -> Ints:
         """Row l holds the nodes from the root to leaf l, repeating the leaf to fill the row."""

@@ -21,7 +21,7 @@ from refimpl.metrics.regions import region_counts, region_scores
 from refimpl.workers import Workers
 
 
-def canny(image, sigma=3):
+def canny(image, sigma=4):
     """The share of 20 thresholds that an edge survives."""
     grey, highs = color.rgb2gray(image), np.geomspace(0.03, 0.6, 20)
     return np.mean([feature.canny(grey, sigma, 0.4 * high, high) for high in highs], axis=0)

@@ -18,7 +18,7 @@ from refimpl.workers import Progress, Workers
 
 WEIGHTS = {"gradient": 13, "forest edges": 9, "leaf contrast": 2, "clutter": -16}
 CHROMA, TEXTURE = 2.5, 0.7  # the scales of those layers, beside lightness
-FULL_STRENGTH = 8  # evidence of this much maps to 1 - 1/e
+HALF_STRENGTH = 5  # evidence of this much maps to one half
 
 
 @dataclass(kw_only=True)
@@ -62,7 +62,7 @@ def combine(cues: dict[str, Floats]) -> Floats:
     """Weigh the cues and close the contours. The scale is the same for every image."""
     evidence = np.asarray(sum(WEIGHTS[name] * cue for name, cue in cues.items()))
     lines = closed_contours(ndimage.gaussian_filter(evidence, (0, 1, 1)))
-    return (1 - np.exp(-lines / FULL_STRENGTH)).astype(np.float32)
+    return (lines**2 / (lines**2 + HALF_STRENGTH**2)).astype(np.float32)
 
 
 def _with_texture(layers: Floats, plane: Floats) -> Floats:
