@@ -23,16 +23,18 @@ _MAX_HEADER_BYTES = 10_000_000
 
 def write_model(path: PathLike, header: dict[str, Any], arrays: dict[str, Array]) -> None:
     """Write exactly `path`, atomically. The same model always gives the same bytes."""
-    text = json.dumps({"version": FORMAT_VERSION, "arrays": list(arrays), "header": header})
     with (
         atomic_write(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        with archive.open(_HEADER, "w") as member:
-            member.write(text.encode())
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy.write_array(member, np.asarray(array), (1, 0), allow_pickle=False)
+        # With the checksums in the header too, a member from elsewhere cannot pass for ours.
+        checksums = {name: archive.getinfo(f"{name}.npy").CRC for name in arrays}
+        contents = {"version": FORMAT_VERSION, "arrays": checksums, "header": header}
+        with archive.open(_HEADER, "w") as member:
+            member.write(json.dumps(contents).encode())
         _check_size(archive, f"{path}: ")
 
 
@@ -52,7 +54,10 @@ def read_model(path: PathLike) -> tuple[dict[str, Any], dict[str, Array]]:
             )
         if contents["version"] != FORMAT_VERSION or not isinstance(contents["header"], dict):
             raise ValueError("not a header that refimpl wrote")
-        arrays = {name: _read_array(archive, f"{name}.npy") for name in contents["arrays"]}
+        arrays = {
+            name: _read_array(archive, f"{name}.npy", checksum)
+            for name, checksum in contents["arrays"].items()
+        }
         return contents["header"], arrays
 
 
@@ -73,7 +78,9 @@ def _open_member(archive: zipfile.ZipFile, name: str) -> Any:
     return archive.open(name)
 
 
-def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
+def _read_array(archive: zipfile.ZipFile, name: str, checksum: int) -> Array:
+    if checksum != archive.getinfo(name).CRC:
+        raise ValueError("not the array that was saved")
     with _open_member(archive, name) as member:
         npy.read_magic(member)
         shape, _, dtype = npy.read_array_header_1_0(member)

@@ -11,7 +11,7 @@ from refimpl.arrays import Array, Ints
 
 @dataclass(frozen=True)
 class Canvas:
-    """Numbered samples whose surroundings can be probed: sample s sits at `values.flat[origins[s]]`."""
+    """Samples whose surroundings can be probed. Sample s sits at `values.flat[origins[s]]`."""
 
     values: Array  # (rows, columns, channels), contiguous
     origins: Ints  # (samples,)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Array, Floats, Ints
-from refimpl.forest.classifier import normalise
+from refimpl.forest.histograms import normalise
 from refimpl.imaging.colour import as_floats, lab
 from refimpl.imaging.textons import Codebook, filter_responses
 from refimpl.rf2.graph import RegionGraph

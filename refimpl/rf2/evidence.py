@@ -9,7 +9,8 @@ from scipy import sparse
 
 from refimpl.arrays import Counts, Floats, Ints
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.classifier import descriptor_tree, leaf_histograms, normalise
+from refimpl.forest.classifier import descriptor_tree
+from refimpl.forest.histograms import leaf_histograms, normalise
 from refimpl.forest.tree import Tree
 from refimpl.rf2.examples import Examples
 from refimpl.rf2.graph import RELATIONS

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from refimpl.arrays import Counts, Floats, Ints
-from refimpl.forest.classifier import rebalance
+from refimpl.forest.histograms import rebalance
 from refimpl.rf2.chain import Field
 from refimpl.rf2.estimates import bond_probability, log_count_ratio, pair_probability
 from refimpl.rf2.evidence import Evidence

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from refimpl.arrays import Bools, Floats, Ints
-from refimpl.forest.classifier import normalise
+from refimpl.forest.histograms import normalise
 from refimpl.structured.patches import VOID
 from refimpl.training import TrainingSet
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from refimpl.arrays import Bools, Floats, Ints
-from refimpl.forest.classifier import leaf_histograms, rebalance
+from refimpl.forest.histograms import leaf_histograms, rebalance
 from refimpl.structured.labels import Labels
 from refimpl.structured.patches import VOID, most_representative
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from refimpl.arrays import Floats
-from refimpl.forest.classifier import Gain, class_gain, label_gain, one_hot, side_sums
+from refimpl.forest.classifier import Gain, class_gain
 from refimpl.forest.grower import Nodes
+from refimpl.forest.histograms import label_gain, one_hot, side_sums
 from refimpl.structured.labels import Labels
 from refimpl.structured.patches import VOID
 

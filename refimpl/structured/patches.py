@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from refimpl.arrays import Floats, Ints
-from refimpl.forest.classifier import normalise
+from refimpl.forest.histograms import normalise
 
 VOID = 255  # an unlabelled place in a patch, which is uint8
 

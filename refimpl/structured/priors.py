@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial import ConvexHull
 
 from refimpl.arrays import Bools, Floats, Ints
-from refimpl.forest.classifier import normalise
+from refimpl.forest.histograms import normalise
 from refimpl.imaging.filters import window_sums
 
 # Widening each point to a speck gives even one point, or points in a line, a proper hull.

@@ -1,5 +1,7 @@
 import io
+import json
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -61,7 +63,8 @@ def test_foreign_and_pickled_files_are_refused(tmp_path):
     pickled = io.BytesIO()
     np.save(pickled, np.array([{}]))
     with zipfile.ZipFile(tmp_path / "pickled.npz", "w") as archive:
-        archive.writestr("refimpl.json", '{"version": 1, "arrays": ["a"], "header": {}}')
+        contents = {"version": 1, "arrays": {"a": zlib.crc32(pickled.getvalue())}, "header": {}}
+        archive.writestr("refimpl.json", json.dumps(contents))
         archive.writestr("a.npy", pickled.getvalue())
     for name in "foreign.npz", "pickled.npz":
         with pytest.raises(InputError, match="not a refimpl model"):

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from refimpl import InputError
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.classifier import descriptor_tree, label_gain, leaf_histograms, rebalance
+from refimpl.forest.classifier import descriptor_tree
 from refimpl.forest.gains import information_gain
 from refimpl.forest.grower import grow
+from refimpl.forest.histograms import label_gain, leaf_histograms, rebalance
 from refimpl.forest.splits import VALUE, SplitTests, goes_right, split_response
 from refimpl.forest.tree import Tree, forest_average
 from tests.forest.test_gains import rngs

@@ -13,7 +13,7 @@ from refimpl.extensions.context.estimator import ContextForest, ContextTrees
 from refimpl.extensions.context.layout import Layout
 from refimpl.extensions.context.trees import Cells
 from refimpl.field import RandomForestField
-from refimpl.forest.classifier import normalise
+from refimpl.forest.histograms import normalise
 from refimpl.imaging.filters import resize
 from refimpl.imaging.textons import Codebook
 from refimpl.rf2.descriptors import Vocabulary

@@ -11,7 +11,7 @@ from refimpl.extensions.combined.words import WORDS, edge_patterns
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.estimator import ContextTrees
 from refimpl.field import RandomForestField
-from refimpl.forest.classifier import normalise
+from refimpl.forest.histograms import normalise
 from refimpl.imaging.filters import resize_labels
 from refimpl.imaging.textons import Codebook
 from refimpl.rf2.descriptors import COLOURS, TEXTONS, Vocabulary, describe

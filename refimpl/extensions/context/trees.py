@@ -11,7 +11,7 @@ from refimpl.arrays import Array, Ints
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.layout import Layout
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.classifier import leaf_histograms, normalise, rebalance
+from refimpl.forest.histograms import leaf_histograms, normalise, rebalance
 from refimpl.forest.splits import ABSOLUTE_DIFFERENCE, DIFFERENCE, SUM, VALUE
 from refimpl.forest.tree import Tree
 from refimpl.imaging.filters import shrink_labels
