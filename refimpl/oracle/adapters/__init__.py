@@ -1,0 +1,1 @@
+"""Plain arrays in and one array out, around the functions that take anything richer."""

@@ -1,0 +1,28 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from refimpl.oracle import OPERATIONS, RemotePort, as_tests, check, reference
+from refimpl.oracle.defaults import EXAMPLES
+from tests.oracle.ports import PORTS, float32_port
+
+DEEP = settings().max_examples > EXAMPLES
+SEEDS, DRAWS = (range(20), EXAMPLES) if DEEP else ([0], settings().max_examples)
+
+test_the_reference_keeps_every_invariant = as_tests(reference, examples=settings().max_examples)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_float32_port_raises_no_false_alarm(seed):
+    report = check(float32_port(), seed=seed, examples=DRAWS)
+    assert report.named("passed") == list(OPERATIONS), report
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_javascript_port_raises_no_false_alarm(seed):
+    with RemotePort(["node", str(PORTS / "port.js")]) as port:
+        report = check(port, seed=seed, examples=DRAWS)
+    assert report
+    assert len(report.named("passed")) == 5
