@@ -128,7 +128,7 @@ ROWS = [
     ),
     Operation(
         "run_chains",
-        ["RF2 eq. 1", "RF2 eq. 2", "RF2 eq. 3"],
+        ["RF2 eq. 2", "RF2 eq. 3"],
         f"{FIELD} bonds:float[N,N] starts:int[R,N] steps:int",
         "int[R,N]",
         st.builds(chains, fields(3, 3), st.integers(1, 8), st.integers(1, 3), st.integers(0, 999)),

@@ -87,6 +87,12 @@ def value_tree(children: list, thresholds: list, probe: tuple = (0, 0, 0)) -> tu
     return [children], zeros, probes, probes, zeros, [thresholds]
 
 
+def stripes(width: int, weight: float) -> tuple:
+    """A node of four striped pixels, split by value or into halves; each split is there twice."""
+    x = np.arange(width)[None]
+    return x % 2, x < 4, [x % 2, x >= 2] * 2, 3, weight, 1
+
+
 RAMP = np.arange(4).reshape(1, 4, 1)
 STUMP = [[1, 2], [1, 1], [2, 2]]
 LEVELS = value_tree([[1, 2], [3, 5], [4, 6], *[[n, n] for n in range(3, 7)]], [2, 1, 3, 0, 0, 0, 0])
@@ -138,8 +144,9 @@ ROWS = [
         "int",
         candidate_splits(),
         {
-            probe: ([[0, 1, 0, 1]], [[1] * 4], [[[0, 1, 0, 1]], [[0, 0, 1, 1]]] * 2, 3, weight, 1)
-            for probe, weight in [("gain wins, in a tie", 1), ("coherency wins, in a tie", 8)]
+            "gain wins, in a tie": stripes(4, weight=1),
+            "coherency wins, in a tie": stripes(4, weight=8),
+            "coherency is averaged over the node alone": stripes(12, weight=4),
         },
         any_best_split,
     ),

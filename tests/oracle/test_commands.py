@@ -1,0 +1,137 @@
+import json
+import os
+import select
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from refimpl.cli import main
+
+HONEST = "def goes_right(response, threshold):\n    return response >= threshold\n"
+GREETING = """echo '{"protocol":1,"operations":["goes_right","level_edges","route"]}'"""
+posix = pytest.mark.skipif(os.name != "posix", reason="uses sh and signals")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def pipe():
+    """A named pipe, which reaches its end only when every process that opened it is gone."""
+    os.mkfifo("alive")
+    with open(os.open("alive", os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+        yield lambda: select.select([file], [], [], 30)[0] and file.read(1)
+
+
+def check_module(source, *options):
+    Path("port.py").write_text(source)
+    return main(["check", "--module", "port", "--examples", "5", *options])
+
+
+def test_a_module_in_the_current_directory_may_print_and_offer_one_operation(capsys):
+    assert check_module("print('hello')\n" + HONEST, "--json") == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["ok"], report["passed"], report["failed"]) == (True, 1, 0)
+    assert report["missing"] == len(report["operations"]) - 1
+
+
+def test_checking_nothing_is_a_failure(capsys):
+    assert check_module("") == 1
+    assert "nothing was checked" in capsys.readouterr().out
+
+
+def test_each_misbehaviour_is_named_and_the_check_goes_on(capsys):
+    source = """
+import os
+def split_response(*arguments): os._exit(3)
+def information_gain(left, right): left += 1; return 0.0
+def gaussian_entropy(covariance): return covariance
+def coherency(*arguments): return 1 / 0
+def split_score(*arguments): pass
+def affinity(*arguments): return [float("nan")]
+"""
+    assert check_module(source + HONEST) == 1
+    out = capsys.readouterr().out
+    assert "exited with status 3" in out and "changed its input `left`" in out
+    assert "returned shape (1, 1), not ()" in out and "port.py, line 6" in out
+    assert "returned NoneType" in out and "got nan" in out
+    assert "1 passed, 6 failed" in out
+
+
+def test_the_replay_command_meets_the_same_failure(capsys):
+    source = "def level_edges(edges): return edges[:3].any(axis=0)"
+    assert check_module(source, "--examples", "100") == 1
+    first = capsys.readouterr().out.splitlines()
+    [command] = [line.split("replay: ")[1] for line in first if "replay: " in line]
+    assert "--input" in command and "SCRF eq. 10" in first[0]
+    assert main(shlex.split(command)[1:]) == 1
+    assert capsys.readouterr().out.splitlines()[:2] == first[:2]
+
+
+@posix
+def test_a_port_that_hangs_is_ended_with_its_children(capsys, pipe):
+    command = f"exec 3>alive; sleep 60 & {GREETING}; sleep 60"
+    assert main(["check", "--command", command, "--timeout", "0.5"]) == 1
+    out = capsys.readouterr().out
+    assert out.count("gave no answer in 0.5 s") == 2 and "keeps hanging: route" in out
+    assert pipe() == b""
+
+
+@posix
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (f"{GREETING}; yes rubbish", "rubbish\\n' is not a JSON object"),
+        (f"{GREETING}; cat /dev/zero", "no end of line"),
+        (f"{GREETING}; cat", "is no array"),
+        (f"{GREETING}; kill -KILL $$", "killed by signal 9"),
+        ("echo hello", "its first line must be"),
+        ("./absent", "status 127"),
+    ],
+)
+def test_a_broken_command_gets_a_clear_report(command, cause, capsys):
+    assert main(["check", "--command", command, "--only", "goes_right"]) == 1
+    assert cause in "".join(capsys.readouterr())
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_an_interrupt_leaves_no_process_behind(name, pipe):
+    Path("port.py").write_text(
+        "import os, time\n"
+        "def goes_right(*_): os.write(os.open('alive', os.O_WRONLY), b'!'); time.sleep(60)"
+    )
+    # A background job inherits an ignored SIGINT.
+    script = "import signal; signal.signal(2, signal.default_int_handler)"
+    script += "; from refimpl.cli import main; raise SystemExit(main())"
+    command = [sys.executable, "-c", script, "check", "--module", "port"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as checker:
+        assert pipe() == b"!"
+        checker.send_signal(getattr(signal, name))
+        assert checker.wait(30) == 130
+        assert b"Traceback" not in checker.stderr.read()
+    assert pipe() == b""
+
+
+def test_without_hypothesis_check_names_the_extra_and_vectors_works():
+    script = (
+        "import sys; sys.modules['hypothesis'] = None; from refimpl.cli import main;"
+        "print(main(['check', '--module', 'port']), main(['vectors', '-o', 'out']))"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout.endswith("1 0\n") and Path("out/v1.jsonl").stat().st_size > 10_000
+    assert run.stderr.count("\n") == 1 and "refimpl[oracle]" in run.stderr
+
+
+def test_vectors_are_not_written_over_a_file_unasked():
+    Path("v1.jsonl").write_text("mine")
+    assert main(["vectors", "-o", "."]) == 1
+    assert Path("v1.jsonl").read_text() == "mine"
+    assert main(["vectors", "-o", ".", "--overwrite"]) == 0
+    assert Path("v1.jsonl").read_text().startswith('{"version":1')
