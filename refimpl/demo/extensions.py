@@ -31,7 +31,7 @@ def overview() -> Figure:
         "labels from the strokes": paint(labels),
     }
     caption = f"From a few strokes, ContextForest labels {(labels == mask).mean():.0%} rightly"
-    return Figure("extensions-overview", panels(pictures), caption)
+    return Figure("extensions-overview", panels(pictures, width=240), caption)
 
 
 def learning() -> Figure:

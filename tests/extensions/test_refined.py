@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import ndimage
 
 from refimpl import RefinedContours
 from refimpl.demo.scenes import disc, noise
@@ -26,8 +25,8 @@ def test_half_disc_contrast_is_the_chi_squared_distance():
 @pytest.mark.parametrize("direction", range(8))
 def test_all_parts_agree_on_the_direction_of_a_border(direction):
     y, x = np.mgrid[-20:21, -20:21]
-    side = y * np.cos(DIRECTIONS[direction]) - x * np.sin(DIRECTIONS[direction]) > 0
-    smooth = ndimage.gaussian_filter(np.float32(side), 2)
+    distance = y * np.cos(DIRECTIONS[direction]) - x * np.sin(DIRECTIONS[direction])
+    side, smooth = distance > 0.01, np.float32(0.5 + 0.5 * np.tanh(distance / 2))
     assert oriented_gradient(smooth[..., None])[:, 20, 20].argmax() == direction
     assert half_disc_contrast(np.array([smooth, 1 - smooth]))[:, 20, 20].argmax() == direction
     assert border_directions(side)[20, 20] == direction

@@ -1,4 +1,4 @@
-"""Model files. Those in fixtures/ stand for the released formats: add to them, never remake them."""
+"""Model files. Those in fixtures/ stand for released formats: add to them, never remake them."""
 
 import zipfile
 from pathlib import Path
@@ -14,7 +14,7 @@ from refimpl.demo.scenes import landscape
 from refimpl.files.models import FORMAT_VERSION, read_model, write_model
 
 FIXTURES = Path(__file__).with_name("fixtures")
-IMAGE, MASK = landscape(np.random.default_rng(0), (12, 16))  # what the fixtures were fitted to
+IMAGE, MASK = landscape(np.random.default_rng(0), (16, 20))  # what the fixtures were fitted to
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
