@@ -41,7 +41,7 @@ def log_det(matrix):
 
 
 def gaussian_entropy(covariance):
-    return f32(0.5 * (log_det(covariance) + len(covariance) * f32(2.837877066)))
+    return f32(0.5 * (log_det(covariance) + len(covariance) * np.log(f32(2 * np.pi * np.e))))
 
 
 def log_det_gain(values, right, ridge):

@@ -26,3 +26,8 @@ def test_the_javascript_port_raises_no_false_alarm(seed):
         report = check(port, seed=seed, examples=DRAWS)
     assert report
     assert len(report.named("passed")) == 5
+
+
+def test_the_same_algorithms_meet_the_tolerance_of_float64():
+    report = check(float32_port("f32 = np.float32", "f32 = np.float64"), examples=10)
+    assert report, report

@@ -14,7 +14,7 @@ BUGS = [
     ("goes_right", "<= for <", "f32(response) < f32", "f32(response) <= f32"),
     ("information_gain", "log base 2", "joint.sum(0))).sum()", "joint.sum(0))).sum() / np.log(2)"),
     ("information_gain", "16-bit counts", "f32([left, right])", "f32(np.uint16([left, right]))"),
-    ("gaussian_entropy", "2πe not raised to m", "len(covariance) * f32", "f32"),
+    ("gaussian_entropy", "2πe not raised to m", "len(covariance) * np.log", "np.log"),
     ("log_det_gain", "n - 1 covariance", "d.T @ d / len(x)", "d.T @ d / max(len(x) - 1, 1)"),
     ("log_det_gain", "uncentred sums", "d.T @ d / len(x)", "x.T @ x / len(x) - np.outer(*[x.mean(0)] * 2)"),
     ("log_det_gain", "a ridge off the diagonal", "ridge * np.eye(x.shape[1])", "ridge * (np.eye(x.shape[1]) + 1) / 2"),
