@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if find_spec("hypothesis") is None:
-        raise InputError("check needs Hypothesis; install the extra: pip install 'refimpl[oracle]'")
+        raise InputError("check needs the oracle extra; run: pip install hypothesis")
     if args.input is not None and len(args.only or ()) != 1:
         raise InputError("--input is for one operation; name it with --only")
     from refimpl.oracle.checking import check, replay

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from refimpl.arrays import Array
 from refimpl.demo import Figure
 from refimpl.demo.scenes import landscape, membranes, scribbled, street
 from refimpl.demo.scrf import dark_lines
@@ -36,7 +37,8 @@ def overview() -> Figure:
 
 def learning() -> Figure:
     rng, colours = np.random.default_rng(0), palette(5)
-    pictures, scores = {}, []
+    pictures: dict[str, Array] = {}
+    scores = []
     for name, scene, count in ("street", street, 12), ("micrograph", membranes, 4):
         (image, *images), (mask, *masks) = zip(*(scene(rng) for _ in range(1 + count)))
         labels = ContextForest().fit(images, masks).predict(image)

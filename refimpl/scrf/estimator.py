@@ -56,8 +56,8 @@ class ContourForest(Settings):
         progress: Progress | None = None,
     ) -> Floats:
         """Contour strength (H, W) in [0, 1]."""
-        paths = self.paths(self.layers(image), Workers(jobs, executor, progress))
-        return resize(forest_edges(paths).astype(np.float32), np.shape(image))
+        edges = self._edges(self.layers(image), Workers(jobs, executor, progress))
+        return resize(edges.astype(np.float32), np.shape(image))
 
     def segmentations(self, image: Array) -> Ints:
         """Each tree's segmentation, (T, H, W): the node number of the leaf of each pixel."""
@@ -109,6 +109,9 @@ class ContourForest(Settings):
             draw_weight=draw_weight,
             rng=rng,
         )
+
+    def _edges(self, layers: Floats, workers: Workers) -> Floats:
+        return forest_edges(self.paths(layers, workers))
 
     def _tree(self, layers: Floats, seed: np.random.SeedSequence) -> Ints:
         search = self.search(layers, np.random.default_rng(seed))

@@ -48,7 +48,8 @@ class Leaves:
             kept, present = _some_of_each(leaves, labels.on_object)
             share = np.bincount(leaves, labels.on_object) / counts.sum(axis=1)
             votes = labels.offsets[kept] * present[..., None]
-            weights = np.float32(present * (share / np.maximum(present.sum(axis=1), 1))[:, None])
+            each = share / np.maximum(present.sum(axis=1), 1)
+            weights = (present * each[:, None]).astype(np.float32)
 
         histogram = np.zeros((count, 0), np.float32)
         if "global" in spaces:

@@ -66,7 +66,7 @@ def evaluate(name, pairs):
 def ablation(pairs):
     counts = {name: [] for name in ["nothing", *WEIGHTS]}
     for path, truth in pairs[::2]:
-        cues = RefinedContours().cues(read_image(path), Workers())
+        cues = RefinedContours().cues(RefinedContours().layers(read_image(path)), Workers())
         for name, rows in counts.items():
             rows.append(counted(combine({n: c for n, c in cues.items() if n != name}), truth, 33))
     for name, rows in counts.items():

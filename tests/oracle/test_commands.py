@@ -126,7 +126,7 @@ def test_without_hypothesis_check_names_the_extra_and_vectors_works():
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stdout.endswith("1 0\n") and Path("out/v1.jsonl").stat().st_size > 10_000
-    assert run.stderr.count("\n") == 1 and "refimpl[oracle]" in run.stderr
+    assert run.stderr.count("\n") == 1 and "pip install hypothesis" in run.stderr
 
 
 def test_vectors_are_not_written_over_a_file_unasked():

@@ -41,7 +41,9 @@ def half_disc_contrast(bins: Floats) -> Floats:
 
 def leaf_contrast(leaves: Ints, grid: Shape) -> Floats:
     """`half_disc_contrast` on a grid, averaged over T trees whose leaves (T, h, w) are the bins."""
-    histograms = ([resize(np.float32(tree == x), grid) for x in np.unique(tree)] for tree in leaves)
+    histograms = (
+        [resize((tree == x).astype("f4"), grid) for x in np.unique(tree)] for tree in leaves
+    )
     return np.mean([half_disc_contrast(np.array(bins)) for bins in histograms], axis=0)
 
 

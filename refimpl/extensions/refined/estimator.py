@@ -1,12 +1,11 @@
 """`RefinedContours`: a cheap forest at half size, four cues, and closed contours."""
 
-from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
 
-from refimpl.arrays import Array, Floats
+from refimpl.arrays import Floats
 from refimpl.extensions.refined.closing import closed_contours
 from refimpl.extensions.refined.cues import leaf_contrast, oriented_gradient, texture_energy
 from refimpl.imaging.colour import lightness
@@ -14,7 +13,7 @@ from refimpl.imaging.filters import Shape, resize
 from refimpl.scrf.edges import forest_edges
 from refimpl.scrf.estimator import ContourForest
 from refimpl.settings import setting
-from refimpl.workers import Progress, Workers
+from refimpl.workers import Workers
 
 WEIGHTS = {"gradient": 13, "forest edges": 9, "leaf contrast": 2, "clutter": -16}
 CHROMA, TEXTURE = 2.5, 0.7  # the scales of those layers, beside lightness
@@ -28,21 +27,11 @@ class RefinedContours(ContourForest):
     trees: int = setting(16, "number of trees T", low=1)
     candidates: int = setting(20, "split tests tried at each node", low=1, high=100_000)
 
-    def contours(
-        self,
-        image: Array,
-        *,
-        jobs: int | None = None,
-        executor: Executor | None = None,
-        progress: Progress | None = None,
-    ) -> Floats:
-        """Contour strength (H, W) in [0, 1]."""
-        cues = self.cues(image, Workers(jobs, executor, progress))
-        return resize(combine(cues), np.shape(image))
+    def _edges(self, layers: Floats, workers: Workers) -> Floats:
+        return combine(self.cues(layers, workers))
 
-    def cues(self, image: Array, workers: Workers) -> dict[str, Floats]:
-        """Each is (8, h, w), or (h, w) if it has no direction."""
-        layers = self.layers(image)
+    def cues(self, layers: Floats, workers: Workers) -> dict[str, Floats]:
+        """Each is (8, H, W), or (H, W) if it has no direction."""
         plain, shape = layers[..., : layers.shape[2] // 2], layers.shape
         paths = self.paths(_with_texture(layers, lightness(plain)), workers)
         edges = ndimage.gaussian_filter(forest_edges(paths), 0.8)

@@ -11,9 +11,9 @@ import numpy as np
 
 from refimpl.arrays import Array, Bools, Floats, Ints
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.classifier import label_gain
 from refimpl.forest.gains import log_det_gain
 from refimpl.forest.grower import Nodes, grow
+from refimpl.forest.histograms import label_gain
 from refimpl.forest.splits import VALUE, SplitTests, goes_right
 from refimpl.forest.tree import Tree
 from refimpl.scrf.coherency import coherency, split_score
