@@ -15,9 +15,9 @@ from refimpl.scrf.estimator import ContourForest
 from refimpl.settings import setting
 from refimpl.workers import Workers
 
-WEIGHTS = {"gradient": 13, "forest edges": 9, "leaf contrast": 2, "clutter": -16}
+WEIGHTS = {"gradient": 20, "forest edges": 5, "leaf contrast": 1.5, "clutter": -24}
 CHROMA, TEXTURE = 2.5, 0.7  # the scales of those layers, beside lightness
-HALF_STRENGTH = 5  # evidence of this much maps to one half
+HALF_STRENGTH = 3.5  # evidence of this much maps to one half
 
 
 @dataclass(kw_only=True)
