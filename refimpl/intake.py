@@ -94,10 +94,10 @@ class Magnification:
         some = images[:: -(-len(images) // 100)]
         return cls(max(image[..., 0].size for image in images), np.array([*map(_grain, some)]))
 
-    def matched(self, image: Array) -> Array:
+    def matched(self, image: Array, max_pixels: int) -> Array:
         """The image, shrunk to the training images' size unless its grain says it should not be."""
         if image[..., 0].size <= SIMILAR_AREA * self.largest:
-            return image
+            return shrink(image, shape_within(image.shape, max_pixels))  # as in training
         small = shrink(image, shape_within(image.shape, self.largest))
         as_is, shrunk = (
             np.linalg.norm(self.grains - _grain(version), axis=1).min()

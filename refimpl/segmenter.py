@@ -139,12 +139,12 @@ class Segmenter(Settings, ABC, Generic[Learned]):
         terms, image = self._state()[0], checked_image(image)
         levels = terms.intake.levels(image)
         terms.intake.check_depth(image)
-        return terms.magnification.matched(levels)
+        return terms.magnification.matched(levels, self.max_pixels)
 
     def _at_full_size(self, image: Array, enlarge: Callable[..., Array]) -> Array:
         """The posterior, enlarged. A wide field at the training magnification is done in tiles."""
         working, shape = self.working_image(image), np.shape(image)[:2]
-        if working.shape[:2] != shape or math.prod(shape) <= self.max_pixels:
+        if working.shape[:2] != shape or shape == shape_within(shape, self.max_pixels):
             return enlarge(self._posterior(working), shape)
         result = None
         for tile, core in tiles(shape, math.isqrt(self.max_pixels)):

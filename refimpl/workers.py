@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass
@@ -106,7 +107,11 @@ def _adopt(function: Callable[[Any], Any]) -> None:
     global _adopted
     _adopted = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding removes half-written files
 
 
 def _run_adopted(item: Any) -> Any:
-    return _adopted(item)
+    try:
+        return _adopted(item)
+    except SystemExit:
+        os._exit(1)  # or the pool would catch it, and hand this worker its next item

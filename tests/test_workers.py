@@ -1,4 +1,6 @@
 import pickle
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -6,6 +8,7 @@ import pytest
 
 from refimpl import ContextForest, ContourForest, InputError
 from refimpl.demo.scenes import landscape
+from refimpl.files.output import atomic_write
 from refimpl.workers import Workers
 
 IMAGES, MASKS = zip(*(landscape(np.random.default_rng(seed), (40, 56)) for seed in range(4)))
@@ -17,6 +20,23 @@ def test_results_keep_their_order_and_progress_is_told(jobs):
     workers = Workers(jobs, progress=lambda *news: heard.append(news))
     assert workers.map(abs, [-3, 1, -2], "numbers") == [3, 1, 2]
     assert heard == [("numbers", done, 3) for done in range(4)]
+
+
+def write_slowly_or_fail(path):
+    if path.name == "fail":
+        while not any(path.parent.iterdir()):
+            time.sleep(0.01)
+        time.sleep(0.1)
+        raise KeyboardInterrupt
+    with atomic_write(path):
+        time.sleep(60)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a process cannot be stopped gently there")
+def test_a_stopped_worker_leaves_no_half_written_file(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        Workers(2).map(write_slowly_or_fail, [tmp_path / "fail", tmp_path / "slow"], "files")
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_senseless_number_of_jobs_is_refused():

@@ -1,10 +1,12 @@
 """The command line. Each command is a module with `configure(parser)` and `run(args)`."""
 
 import os
+import signal
 import sys
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
@@ -35,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         args = _parser(argv).parse_args(argv)
-        return args.run(args)
+        with _signals_interrupt():
+            return args.run(args)
     except InputError as error:
         complain(str(error))
     except BrokenPipeError:
@@ -65,3 +68,17 @@ def _parser(argv: Sequence[str]) -> ArgumentParser:
             module.configure(command)
             command.set_defaults(run=module.run)
     return parser
+
+
+@contextmanager
+def _signals_interrupt() -> Iterator[None]:
+    """Let `kill` or a closed terminal act like Ctrl-C, which cleans up and stops the workers."""
+    fatal = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]
+    fatal = [s for s in fatal if signal.getsignal(s) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,10 +1,7 @@
 """`refimpl check`: test a port, which always runs in a process of its own."""
 
 import json
-import signal
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 
@@ -40,7 +37,7 @@ def run(args: Namespace) -> int:
     else:
         port = RemotePort.of_module(args.module, args.timeout)
     show = (lambda outcome: None) if args.json else partial(print, flush=True)
-    with _signals_interrupt(), port:
+    with port:
         if args.input is None:
             options = {key: getattr(args, key) for key in ("only", "examples", "seed", "float32")}
             report = check(port, progress=show, **options)
@@ -50,17 +47,3 @@ def run(args: Namespace) -> int:
             show(report.outcomes[0])
     print(json.dumps(report.as_json()) if args.json else report.summary())
     return 0 if report else 1
-
-
-@contextmanager
-def _signals_interrupt() -> Iterator[None]:
-    """Let `kill` or a closed terminal act like Ctrl-C, which ends the port too."""
-    fatal = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]
-    fatal = [s for s in fatal if signal.getsignal(s) == signal.SIG_DFL]
-    for number in fatal:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)

@@ -15,16 +15,17 @@ from refimpl.imaging.hierarchy import Hierarchy, region_hierarchy
 from refimpl.imaging.pictures import outlined
 from refimpl.scrf.estimator import ContourForest
 
+METHODS = {name: CONTOUR_METHODS[name] for name in ("refined", "scrf")}  # the better one first
 PICTURED_REGIONS = 30
 
 
 def configure(parser: ArgumentParser) -> None:
     batch.add_options(parser)
-    options.add_method_options(parser, CONTOUR_METHODS)
+    options.add_method_options(parser, METHODS)
 
 
 def run(args: Namespace) -> int:
-    forest = options.estimator(args, CONTOUR_METHODS)
+    forest = options.estimator(args, METHODS)
     return batch.run(args, partial(_write, forest), ["*.mat", "*.png"])
 
 

@@ -23,7 +23,7 @@ def checked_image(image: Any) -> Array:
     shape = array.shape
     if array.ndim not in (2, 3) or array.size == 0:
         raise InputError(f"an image has shape {shape}; give an array (H, W) or (H, W, C)")
-    if array.ndim == 3 and shape[0] <= 4 < shape[2] and shape[1] > 4:
+    if array.ndim == 3 and min(shape[1:]) > 4 and shape[0] <= max(4, min(*shape[1:], 32) // 2):
         raise InputError(
             f"an image of shape {shape} has its channels first; use np.moveaxis(image, 0, -1)"
         )

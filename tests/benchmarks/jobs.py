@@ -1,18 +1,15 @@
 """Two jobs beside one, by the clock: python -m tests.benchmarks.jobs MSRC"""
 
-import os
 import sys
 import time
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command line sets it
+from distributed import Client
+
+from refimpl import ContextForest, ContourForest
+from refimpl.files.msrc import read_split
 
 
 def main(root):
-    from distributed import Client
-
-    from refimpl import ContextForest, ContourForest
-    from refimpl.files.msrc import read_split
-
     training, (images, _) = read_split(root, "Train"), read_split(root, "Test")
     model = ContextForest()
     work = {

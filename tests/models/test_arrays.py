@@ -158,3 +158,16 @@ def test_the_cores_of_tiles_cover_each_pixel_once():
         assert max(covered[tile].shape) <= 64
         covered[tile][core] += 1
     assert (covered == 1).all()
+
+
+@pytest.mark.parametrize("limit", [500, 1500, 2239])
+def test_an_image_that_was_shrunk_for_training_is_shrunk_alike_for_prediction(limit, monkeypatch):
+    monkeypatch.setattr(ContextForest, "max_pixels", limit)
+    model = fitted(RGB)
+    assert model.working_image(RGB)[..., 0].size == model.learned.layout.largest
+    assert (model.predict(RGB) == MASK).mean() > 0.9
+
+
+def test_many_channels_first_are_refused_too():
+    with pytest.raises(InputError, match="moveaxis"):
+        contours(np.zeros((9, 40, 56)))
