@@ -97,7 +97,7 @@ class RandomForestField(Segmenter[LearnedField]):
         return region_graph(region_hierarchy(contours, self.regions, SMALL_REGION)), contours
 
     def votes(self, image: Array) -> tuple[RegionGraph, Votes]:
-        """The regions of an image, and what the forest has counted in their leaves."""
+        """The regions of a `working_image`, and what the forest has counted in their leaves."""
         graph, contours = self.graph(image)
         descriptors = describe(graph, image, contours, self.learned.vocabulary)
         return graph, Votes.of(self.learned.evidence, descriptors)

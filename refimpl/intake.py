@@ -22,7 +22,7 @@ class Intake:
     black: Floats  # (C,): the values in [0, 1] that become 0
     white: Floats  # (C,): and 255
     takes_grey: bool  # some training images were grey files
-    eight_bit: bool  # all training images were uint8
+    dimmest: float  # the brightest value of the dimmest training image
 
     @classmethod
     def of(cls, images: Sequence[Array]) -> Self:
@@ -44,7 +44,7 @@ class Intake:
         narrow, room = (low < high) & (high - low < 0.5), (high - low) / 2
         black = np.where(narrow, np.maximum(low - room, 0), 0).astype(np.float32)
         white = np.where(narrow, np.minimum(high + room, 1), 1).astype(np.float32)
-        return cls(black, white, 1 in counts, all(image.dtype == np.uint8 for image in images))
+        return cls(black, white, 1 in counts, float(np.max(ends, axis=(1, 2)).min()))
 
     def levels(self, image: Array) -> Array:
         """The image on the model's scale."""
@@ -61,8 +61,8 @@ class Intake:
         """Refuse an image whose values are on another scale than the training images' were."""
         middle = np.median(_glance(image), axis=0)[: len(self.white)]
         too_bright = (middle > 3 * self.white).all()
-        too_dark = self.eight_bit and image.dtype == np.uint16 and 0 < image.max() < 2**12
-        if too_bright or (too_dark and self.white.min() > 0.25):
+        too_dark = image.dtype == np.uint16 and 0 < image.max() < 2**12 and self.dimmest > 0.25
+        if too_bright or too_dark:
             raise InputError(
                 f"the image's values are far {'above' if too_bright else 'below'} those that the "
                 "model was trained on; save it with the bit depth of the training images"

@@ -55,7 +55,12 @@ class Segmenter(Settings, ABC, Generic[Learned]):
 
     def _priors(self, image: Array) -> dict[str, Floats]:
         """The named factors of the posterior, each (h, w, K)."""
-        raise InputError(f"the {self.method} method has no priors; use structured or context")
+        raise InputError(f"the {self.method} method has no priors; use another method")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._fitted is not None and name in self.rules():
+            raise InputError(f"the model was fitted with its present {name}; fit a new model")
+        super().__setattr__(name, value)
 
     def fit(
         self,
@@ -90,12 +95,15 @@ class Segmenter(Settings, ABC, Generic[Learned]):
         progress: Progress | None = None,
     ) -> list[Ints]:
         """`predict` for each of the images."""
+        if isinstance(images, np.ndarray) and images.shape[2:] in [(), (1,), (3,), (4,)]:
+            raise InputError("predict_many takes a sequence of images; for one, use predict")
         return Workers(jobs, executor, progress).map(self.predict, list(images), "images")
 
     def priors(self, image: Array) -> dict[str, Floats]:
         """The distributions whose product is the posterior, by name, each (h, w, K).
 
-        They have the size at which the model worked, which is smaller than a large image.
+        They have the size at which the model worked, which is smaller than a large image. A field
+        so wide that `predict` tiles it is shrunk to one tile here.
         """
         image = self.working_image(image)
         priors = self._priors(shrink(image, shape_within(image.shape, self.max_pixels)))

@@ -49,6 +49,6 @@ def reproduce(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
 
 
 def _label(forest: StructuredForest, names: list[str], image: Array) -> list[Ints]:
-    evidence = forest.evidence(forest.working_image(image))
+    evidence = forest.evidence(image)
     products = ([PREDICTORS[p].compute(evidence) for p in ROWS[name][0]] for name in names)
     return [forest.classes[posterior(each).argmax(axis=-1)].astype(np.int8) for each in products]

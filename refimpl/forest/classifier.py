@@ -31,7 +31,8 @@ def random_search(
     """An objective for `grow`: score random tests by `gain`.
 
     `draw(S)` gives the tests for nodes that show S samples; one batch of nodes shares them. Each
-    node takes each test's threshold from the response of one of its own samples.
+    node takes each test's threshold from the response of one of its own samples. `min_leaf` must
+    hold among the samples shown, so a large node cannot shed a very small share in one split.
     """
 
     def objective(nodes: Nodes) -> tuple[SplitTests, Floats]:

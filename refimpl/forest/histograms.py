@@ -1,6 +1,7 @@
 """Counting classes: on the two sides of many splits at once, and in leaves."""
 
 import numpy as np
+from scipy import sparse
 
 from refimpl.arrays import Bools, Counts, Floats, Ints
 from refimpl.forest.gains import information_gain
@@ -45,3 +46,13 @@ def normalise(weights: Floats) -> Floats:
 def rebalance(counts: Counts, prior: Floats) -> Floats:
     """Class distributions (..., K) as if every class had been equally common in training."""
     return normalise(counts / np.where(prior > 0, prior, 1))
+
+
+def global_labels(leaves: Ints, images: Ints, shares: Floats) -> Floats:
+    """Each leaf's mean image histogram, re-balanced: (leaves, K).
+
+    Sample s is in `leaves[s]`, and is from image `images[s]`, with the class `shares` (images, K).
+    """
+    shape = leaves.max() + 1, len(shares)
+    from_image = sparse.csr_array((np.ones(len(leaves)), (leaves, images)), shape)
+    return rebalance(from_image @ shares, shares.mean(axis=0))

@@ -18,7 +18,8 @@ def split_response(kind: Ints, first: Array, second: Array, bias: Array) -> Arra
         0 VALUE  a      1 SUM  a + b      2 DIFFERENCE  a - b
         3 ABSOLUTE_DIFFERENCE  |a - b|    4 DISTANCE  |a - bias|
 
-    The arguments broadcast, and each test has its own kind, so the five share one formula.
+    The arguments broadcast, and each test has its own kind, so the five share one formula,
+    a + sign · b - bias, with no branches. The sign is int16, which keeps bytes from wrapping.
 
     >>> split_response(np.arange(5), np.array(3), np.array(5), np.array(9))
     array([ 3,  8, -2,  2,  6])

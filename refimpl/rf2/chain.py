@@ -63,7 +63,7 @@ def swendsen_wang(field: Field, labels: Ints, temperature: float, rng: Generator
     So the chain tries single nodes, parts and whole objects. The factor does not depend on the
     state, and a mixture of steps in detailed balance is in detailed balance.
     """
-    bonds = field.bonds * field.bonds.size ** -rng.random()
+    bonds = field.bonds * field.bonds.size ** -rng.random()  # log-uniform
     bond_draws = rng.random(bonds.shape, np.float32)
     return step(field.node, field.pair, bonds, labels, bond_draws, rng.random(3), temperature)
 

@@ -50,6 +50,9 @@ def jumps(
 
     A label is proposed in proportion to the product of eq. 3's two ratios, its weight. A uniform
     choice would be as correct, but among many labels it is nearly always refused. Needs K ≥ 2.
+    The choice of label is part of the proposal, so eq. 2 gets
+
+        q(B → A) / q(A → B) = eq. 3's ratio of cuts · choice(b → a) / choice(a → b)
     """
     classes, current = node.shape[1], labels[cluster.argmax()]
     cut_ratio = log_proposal_ratios(bonds, labels, cluster, classes)
@@ -59,7 +62,7 @@ def jumps(
     choice = np.where(np.eye(classes, dtype=bool), -np.inf, weight)
     choice -= np.logaddexp.reduce(choice, axis=1, keepdims=True)
     proposal = np.exp(choice[current])
-    choice[current, current] = 0
+    choice[current, current] = 0  # never proposed; this only avoids ∞ - ∞ below
     proposal_ratio = cut_ratio + choice[:, current] - choice[current]
     return Jumps(
         proposal, acceptance(proposal_ratio, posterior_ratio / temperature), posterior_ratio

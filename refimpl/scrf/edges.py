@@ -59,7 +59,7 @@ def _level(parents: Ints, children: Ints) -> Bools:
     edges = np.zeros(parents.shape, bool)
     for parent in np.flatnonzero(np.bincount(parents.ravel())).tolist():
         node = parents == parent
-        right = children == (children * node).max()
+        right = children == (children * node).max()  # the higher of the node's two children
         edges = level_edges(np.array([edges, node_edges(node, right)]))
     return edges
 

@@ -27,7 +27,7 @@ PARTNERS = 24  # the paper leaves its N open
 
 @dataclass(kw_only=True)
 class ContourForest(Settings):
-    """Contours of one image, with no training. The defaults are the paper's.
+    """Contours of one image, with no training. The paper's settings, with a faster search.
 
     >>> image = np.zeros((20, 30)); image[:, 15:] = 1
     >>> edges = ContourForest().contours(image)
@@ -66,11 +66,11 @@ class ContourForest(Settings):
 
     def clusters(self, image: Array, count: int) -> Ints:
         """One segmentation (H, W) into at most `count` clusters, by eq. 12, as in Fig. 3(e)."""
-        if not 1 <= count <= 256:
+        if count not in range(1, 257):
             raise InputError(f"count is {count!r}; ask for 1 to 256 clusters")
         paths = self.paths(self.layers(image))
         by_pixel = np.ascontiguousarray(paths.reshape(*paths.shape[:2], -1).transpose(2, 0, 1))
-        labels = spectral_clusters(by_pixel, count, PARTNERS, np.random.default_rng(self.seed))
+        labels = spectral_clusters(by_pixel, int(count), PARTNERS, np.random.default_rng(self.seed))
         return resize_labels(labels.reshape(paths.shape[2:]), np.shape(image))
 
     def layers(self, image: Array) -> Floats:

@@ -70,7 +70,7 @@ class Search:
             for picture, sides in zip(right_map, right):
                 picture[node] = sides
             C = coherency(node, right_map, self.window).reshape(len(right), -1).take(inside, axis=1)
-            score = split_score(self._gains(pixels, some, right, np.float64), C, weight)
+            score = self._scores(pixels, some, right, C, weight, np.float64)
             scores.append(np.where(_smaller_side(right) >= self.min_leaf, score, -np.inf))
         return np.concatenate(scores)
 
@@ -80,7 +80,7 @@ class Search:
         partner, partner_in_node = self.partners(sample, self._mask(pixels))
         right, partner_right = self._sides(sample, tests), self._sides(partner, tests)
         C = sampled_coherency(right, partner_right, partner_in_node)
-        score = split_score(self._gains(sample, tests, right, np.float32), C, weight)
+        score = self._scores(sample, tests, right, C, weight, np.float32)
 
         # Coherency favours small sides, so the best tests crowd the limit. Admit first those that
         # clear it by a standard error, or the exact scoring might find no finalist allowed.
@@ -89,12 +89,14 @@ class Search:
         safety = np.minimum(smaller, needed + np.sqrt(needed))
         return np.lexsort((-score, -safety))
 
-    def _gains(self, pixels: Ints, tests: SplitTests, right: Bools, dtype: type) -> Floats:
-        """Eq. 6 for each test, on the one layer that it probes. A test must gain something."""
-        centres = tests.first * [0, 0, 1]
-        values = np.divide(self._read(pixels, centres), UNIT, dtype=dtype)
-        gains = log_det_gain(values[..., None], right, RIDGE)
-        return np.where(gains > NO_GAIN, gains, -np.inf)
+    def _scores(
+        self, pixels: Ints, tests: SplitTests, right: Bools, C: Floats, weight: float, dtype: type
+    ) -> Floats:
+        """Eq. 8, with eq. 6 on the one layer that each test probes. A test must gain something."""
+        own_value = tests.first * [0, 0, 1]  # the probe's layer, without its offset
+        values = np.divide(self._read(pixels, own_value), UNIT, dtype=dtype)
+        gain = log_det_gain(values[..., None], right, RIDGE)
+        return np.where(gain > NO_GAIN, split_score(gain, C, weight), -np.inf)
 
     def _sides(self, pixels: Ints, tests: SplitTests) -> Bools:
         """Where C tests send N pixels, (C, N)."""

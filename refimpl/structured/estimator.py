@@ -20,7 +20,7 @@ from refimpl.forest.tree import Tree
 from refimpl.segmenter import Segmenter
 from refimpl.settings import setting
 from refimpl.structured.channels import feature_channels
-from refimpl.structured.evidence import PREDICTORS, Evidence
+from refimpl.structured.evidence import PREDICTORS, ImageEvidence
 from refimpl.structured.labels import Labels, sample_grid
 from refimpl.structured.leaves import Leaves
 from refimpl.structured.objectives import label_space_gain
@@ -89,16 +89,21 @@ class StructuredForest(Segmenter[list[StructuredTree]]):
         )
         return StructuredTree(tree, Leaves.of(labels, leaves, self.spaces))
 
-    def evidence(self, image: Array) -> Evidence:
-        """Drop every pixel of a uint8 image (H, W, C) down every tree."""
+    def evidence(self, image: Array) -> ImageEvidence:
+        """Drop every pixel of an image down every tree."""
+        return self._evidence(self.working_image(image))
+
+    def _evidence(self, image: Array) -> ImageEvidence:
         canvas = Canvas.of_image(feature_channels(image), self.patch // 2)
         pixels = np.arange(len(canvas.origins))
         leaves = np.array([grown.tree.leaves(canvas, pixels) for grown in self.learned])
         tables = [grown.leaves for grown in self.learned]
-        return Evidence(tables, leaves.reshape(-1, *image.shape[:2]), self.label_patch, self.peaks)
+        return ImageEvidence(
+            tables, leaves.reshape(-1, *image.shape[:2]), self.label_patch, self.peaks
+        )
 
     def _priors(self, image: Array) -> dict[str, Floats]:
-        evidence = self.evidence(image)
+        evidence = self._evidence(image)
         return {name: PREDICTORS[name].compute(evidence) for name in self.predictors}
 
     def _posterior(self, image: Array) -> Floats:

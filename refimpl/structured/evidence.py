@@ -19,7 +19,7 @@ CELL = 4  # in pixels: the spacing of the voters, and the size of a cell of the 
 
 
 @dataclass
-class Evidence:
+class ImageEvidence:
     """Distributions are (H, W, K), or (1, 1, K) if they are the same everywhere."""
 
     tables: list[Leaves]  # one for each tree
@@ -96,15 +96,15 @@ class Evidence:
 @dataclass(frozen=True)
 class Predictor:
     spaces: tuple[str, ...]  # the label spaces that it needs the forest to be trained on
-    compute: Callable[[Evidence], Floats]
+    compute: Callable[[ImageEvidence], Floats]
 
 
 PREDICTORS = {
     "local": Predictor(("local",), lambda e: e.local),
-    "small": Predictor(("patch",), Evidence.small),
-    "hull": Predictor(("local", "hough"), Evidence.hull),
-    "ism": Predictor(("local", "hough", "binary patch"), Evidence.ism),
-    "global": Predictor(("local", "global"), Evidence.image_wide),
+    "small": Predictor(("patch",), ImageEvidence.small),
+    "hull": Predictor(("local", "hough"), ImageEvidence.hull),
+    "ism": Predictor(("local", "hough", "binary patch"), ImageEvidence.ism),
+    "global": Predictor(("local", "global"), ImageEvidence.image_wide),
     "consensus-small": Predictor(("local",), lambda e: consensus(e.local, e.window)),
     "consensus-global": Predictor(("local",), lambda e: consensus(e.local, None)),
 }

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from refimpl.arrays import Bools, Floats, Ints
-from refimpl.forest.histograms import leaf_histograms, rebalance
+from refimpl.forest.histograms import global_labels, leaf_histograms, rebalance
 from refimpl.structured.labels import Labels
 from refimpl.structured.patches import VOID, most_representative
 
@@ -53,9 +52,7 @@ class Leaves:
 
         histogram = np.zeros((count, 0), np.float32)
         if "global" in spaces:
-            shape = count, len(labels.histograms)
-            from_image = sparse.csr_array((np.ones(len(leaves)), (leaves, labels.image)), shape)
-            histogram = rebalance(from_image @ labels.histograms, prior).astype(np.float32)
+            histogram = global_labels(leaves, labels.image, labels.histograms).astype(np.float32)
         return cls(likelihood, patch, votes, weights, histogram, prior.astype(np.float32))
 
 

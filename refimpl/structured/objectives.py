@@ -21,6 +21,7 @@ def class_variance(targets: Floats, member: Floats, right: Floats) -> Floats:
 
         Σ_sides Σ_classes Σ_d ‖d - mean‖²,   the mean taken within side and class
 
+    It is computed for all splits at once, as the scatter before the split less what that removes.
     `targets` is (..., S, D). `member` (..., K, S) is 1 where a sample has a class, and `right`
     (..., S, C) is 1 where a split sends it right; both are 0 elsewhere. The result is (..., C).
 

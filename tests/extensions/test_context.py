@@ -98,3 +98,10 @@ def test_logistic_regression_equals_scikit_learns():
     expected = peer.fit(features, labels, importance).predict_proba(features)
     found = Logistic.learn(features, labels, importance, 3).probabilities(features)
     np.testing.assert_allclose(found, expected, atol=0.005)
+
+
+def test_an_image_with_many_classes_keeps_them_all():
+    mask = np.arange(16).reshape(4, 4).repeat(12, axis=0).repeat(12, axis=1)
+    image = np.random.default_rng(0).random((16, 3))[mask]
+    labels = CombinedSegmenter(trees=5, sweeps=1).fit([image], [mask]).predict(image)
+    assert min((labels[mask == label] == label).mean() for label in range(16)) > 0.7

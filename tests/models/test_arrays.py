@@ -66,8 +66,9 @@ def test_twelve_bits_in_sixteen_keep_their_levels():
     assert np.ptp(model.working_image(dim // 2)) < 0.6 * np.ptp(model.working_image(dim))
     with pytest.raises(InputError, match="far above .* bit depth"):
         model.predict(GREY)
-    with pytest.raises(InputError, match="far below .* bit depth"):
-        fitted(GREY).predict(dim)
+    for bright in GREY, GREY.astype(np.uint16) * 257:
+        with pytest.raises(InputError, match="far below .* bit depth"):
+            fitted(bright).predict(dim)
 
 
 def test_grey_files_among_colour_ones_are_welcome():
@@ -171,3 +172,8 @@ def test_an_image_that_was_shrunk_for_training_is_shrunk_alike_for_prediction(li
 def test_many_channels_first_are_refused_too():
     with pytest.raises(InputError, match="moveaxis"):
         contours(np.zeros((9, 40, 56)))
+
+
+def test_one_image_is_not_taken_for_a_batch_of_rows():
+    with pytest.raises(InputError, match="use predict"):
+        fitted(GREY).predict_many(RGB)

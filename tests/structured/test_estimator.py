@@ -42,7 +42,7 @@ def test_every_prior_is_a_distribution(model, shape):
 
 def test_the_strongest_hypothesis_is_the_centre_of_the_disc(model):
     image, mask = look_alikes(np.random.default_rng(2), at_sea=True)
-    peak = model.evidence(model.working_image(image)).hypotheses[0]
+    peak = model.evidence(image).hypotheses[0]
     assert np.abs(np.multiply(peak.cell, 4) + 2 - np.argwhere(mask == 2).mean(axis=0)).max() <= 8
 
 
@@ -76,7 +76,7 @@ def test_what_a_leaf_keeps(labels):
     assert leaves.patch[0].tolist() == [0] * 9
     assert leaves.vote_weights.sum(axis=1).tolist() == [0.5, 1]
     assert leaves.votes[1][leaves.vote_weights[1] > 0].tolist() == [[0, 0], [-1, 1]]
-    assert leaves.histogram[0] == pytest.approx(np.array([26, 3]) / 29)
+    assert leaves.histogram[0] == pytest.approx([0.5, 0.5])  # its one image is the average image
 
 
 def test_a_patch_split_is_judged_on_the_centre_and_one_other_place(labels):
@@ -86,3 +86,17 @@ def test_a_patch_split_is_judged_on_the_centre_and_one_other_place(labels):
     joint = np.eye(4)[2 * labels.local[:, None] + labels.patches]
     expected = information_gain(joint[:2].sum(axis=0), joint[2:].sum(axis=0))
     assert np.unique(found.round(4)) == pytest.approx(np.unique(expected.round(4)))
+
+
+def test_the_global_prior_spares_a_small_class_that_every_image_has():
+    mask = np.zeros((100, 100), int)
+    mask[40:46, 40:46] = 1
+    model = StructuredForest(trees=2, predictors=["local", "global"]).fit(
+        [mask > 0] * 2, [mask] * 2
+    )
+    assert model.priors(mask > 0)["global"][0, 0] == pytest.approx([0.5, 0.5], abs=1e-3)
+
+
+def test_a_fitted_models_parameters_cannot_change(model):
+    with pytest.raises(InputError, match="fit a new"):
+        model.patch = 5

@@ -19,7 +19,7 @@ from refimpl.imaging.textons import Codebook
 from refimpl.rf2.descriptors import Vocabulary
 from refimpl.rf2.evidence import Evidence
 from refimpl.rf2.examples import Examples, mask_labels
-from refimpl.rf2.potentials import Votes
+from refimpl.rf2.potentials import Votes, plausible_classes
 from refimpl.segmenter import Segmenter
 from refimpl.settings import setting
 from refimpl.structured.priors import posterior
@@ -27,9 +27,11 @@ from refimpl.training import TrainingSet
 from refimpl.workers import Workers
 
 FOLDS = 5
-PLAUSIBLE_CLASSES = 8  # the field of one image chooses among this many
+FEWEST_CLASSES = 8  # a field has this many likely classes, and each region's likeliest
 PAIR_WEIGHT = 0.15  # the node terms are far better than those that the pair terms were made for
 PAIR_BALANCE = 0.8
+REGION_POWER = 2  # the regions' say counts twice, beside the local labels
+AREA_POWER, RARITY_POWER = 0.3, 0.7  # large regions and rare classes matter more, but not fully
 FLOOR = 1e-4  # so that no one source of evidence has a veto
 
 
@@ -60,7 +62,7 @@ class CombinedSegmenter(Segmenter[Combination]):
     method = "combined"
     max_pixels = 500_000
 
-    trees: int = setting(40, "number of trees T", low=FOLDS)
+    trees: int = setting(40, "trees of the context forests together, and of (RF)²", low=FOLDS)
     regions: int = setting(65, "most regions at the finest scale of an image", low=1, high=150)
     sweeps: int = setting(5, "SW-cut steps for each region", low=1, high=1000)
 
@@ -69,6 +71,7 @@ class CombinedSegmenter(Segmenter[Combination]):
         return RandomForestField(**self.settings(), balance=PAIR_BALANCE)
 
     def scene(self, image: Array) -> Scene:
+        """The regions of a `working_image`, described."""
         learned = self.learned
         return Scene.of(image, self.rf2, learned.context, learned.vocabulary, learned.words)
 
@@ -79,17 +82,19 @@ class CombinedSegmenter(Segmenter[Combination]):
 
     def joint_beliefs(self, scene: Scene, alone: Floats) -> Floats:
         """The same, after (RF)² inference with `alone` as its node terms."""
-        classes = np.sort(np.argsort(-alone.max(axis=0), kind="stable")[:PLAUSIBLE_CLASSES])
+        best = alone.argmax(axis=1)
+        wanted = np.union1d(best, np.argsort(-alone.max(axis=0), kind="stable")[:FEWEST_CLASSES])
+        classes = np.intersect1d(wanted, plausible_classes(alone))
         votes = Votes.of(self.learned.evidence, scene.descriptors, classes)
         field = self.rf2.field(scene.graph, votes)
         field = replace(field, node=np.log(alone[:, classes]), pair=PAIR_WEIGHT * field.pair)
         beliefs = np.zeros_like(alone)
         beliefs[:, classes] = self.rf2.beliefs(field)
-        return beliefs
+        return np.where(np.isin(best, classes)[:, None], beliefs, alone)  # if the field was full
 
     def pixel_factors(self, scene: Scene, beliefs: Floats) -> dict[str, Floats]:
         """Local labels, and the regions' say. It is weak on classes too thin for any region."""
-        say = (beliefs @ self.learned.region_given_pixel.T + FLOOR) ** 2
+        say = (beliefs @ self.learned.region_given_pixel.T + FLOOR) ** REGION_POWER
         return {
             "local": normalise(resize(scene.priors["local"], scene.graph.finest.shape) + FLOOR),
             "regions": scene.graph.paint(normalise(say).astype(np.float32)),
@@ -113,7 +118,8 @@ class CombinedSegmenter(Segmenter[Combination]):
 
         examples = Examples.join([lesson.examples for lesson in lessons])
         areas = np.concatenate([lesson.areas for lesson in lessons])
-        importance = areas**0.3 / np.bincount(examples.labels)[examples.labels] ** 0.7
+        frequency = np.bincount(examples.labels)[examples.labels]
+        importance = areas**AREA_POWER / frequency**RARITY_POWER
         features = np.concatenate([lesson.features for lesson in lessons])
         return Combination(
             ContextTrees(folds[0].layout, [tree for fold in folds for tree in fold.trees]),
@@ -135,7 +141,7 @@ class CombinedSegmenter(Segmenter[Combination]):
         spare = len(images) >= 2 * FOLDS
         seen = [images[images % FOLDS != f] for f in range(FOLDS)] if spare else [images]
         forests = (
-            ContextForest(trees=self.trees // len(seen), seed=FOLDS * self.seed + f)
+            ContextForest(trees=(self.trees + f) // len(seen), seed=FOLDS * self.seed + f)
             for f in range(len(seen))
         )
         return [forest.grow(cells[some], layout, workers) for forest, some in zip(forests, seen)]

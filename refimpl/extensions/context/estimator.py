@@ -42,7 +42,7 @@ class ContextTrees:
         first = [grown.tree.leaves(canvas, cells) for grown in self.trees[:FIRST_TREES]]
         local = forest_average(likelihoods[:FIRST_TREES], first) / LEVELS
 
-        spread = cells % (len(cells) // FEWEST_CELLS | 1) == 0
+        spread = cells % (len(cells) // FEWEST_CELLS | 1) == 0  # an odd step, so never 0
         asked = cells[spread | ((local * local).sum(axis=1) < SURE)]
         leaves = [leaf[asked] for leaf in first]
         leaves += [grown.tree.leaves(canvas, asked) for grown in self.trees[FIRST_TREES:]]

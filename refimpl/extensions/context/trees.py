@@ -5,13 +5,12 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from refimpl.arrays import Array, Ints
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.layout import Layout
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.histograms import leaf_histograms, normalise, rebalance
+from refimpl.forest.histograms import global_labels, leaf_histograms, normalise
 from refimpl.forest.splits import ABSOLUTE_DIFFERENCE, DIFFERENCE, SUM, VALUE
 from refimpl.forest.tree import Tree
 from refimpl.imaging.filters import shrink_labels
@@ -83,12 +82,10 @@ class ContextTree:
 
     @classmethod
     def of(cls, tree: Tree, leaves: Ints, draw: Draw, counts: Ints) -> Self:
-        (image_count, class_count), leaf_count = counts.shape, tree.leaf_count
-        likelihood = normalise(leaf_histograms(leaves, draw.labels, leaf_count, class_count))
-        pairs = np.ones(len(leaves)), (leaves, draw.images)
-        shares = normalise(counts)
-        histogram = sparse.csr_array(pairs, (leaf_count, image_count)) @ shares
-        histogram = rebalance(histogram, shares.mean(axis=0))
+        likelihood = normalise(
+            leaf_histograms(leaves, draw.labels, tree.leaf_count, counts.shape[1])
+        )
+        histogram = global_labels(leaves, draw.images, normalise(counts))
         return cls(tree, *np.rint(LEVELS * np.array([likelihood, histogram])).astype(np.uint8))
 
 
