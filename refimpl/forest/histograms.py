@@ -6,6 +6,8 @@ from scipy import sparse
 from refimpl.arrays import Bools, Counts, Floats, Ints
 from refimpl.forest.gains import information_gain
 
+ROWS_AT_ONCE = 16  # a larger product would wake BLAS threads, which fight with worker processes
+
 
 def label_gain(labels: Ints, present: Bools, right: Floats) -> Floats:
     """The information gain (n, C) about labels (n, S)."""
@@ -25,7 +27,8 @@ def one_hot(labels: Ints, present: Bools) -> Floats:
 
 def side_sums(values: Floats, right: Floats) -> tuple[Floats, Floats]:
     """Sum values (..., k, S) over the left and the right side of C splits: two of (..., C, k)."""
-    right_sums = values @ right
+    blocks = np.split(values, range(ROWS_AT_ONCE, values.shape[-2], ROWS_AT_ONCE), axis=-2)
+    right_sums = np.concatenate([block @ right for block in blocks], axis=-2)
     left_sums = values.sum(axis=-1, keepdims=True) - right_sums
     return left_sums.swapaxes(-1, -2), right_sums.swapaxes(-1, -2)
 

@@ -79,7 +79,8 @@ def lab(image: Floats) -> Floats:
     if image.shape[2] != 3:
         return image
     linear = np.where(image > 0.04045, ((image + 0.055) / 1.055) ** 2.4, image / 12.92)
-    xyz = np.tensordot(_TO_XYZ, linear, axes=(1, 2))
+    # Row by row: one large product would wake BLAS threads, which fight with worker processes.
+    xyz = (_TO_XYZ @ linear.swapaxes(1, 2)).swapaxes(0, 1)
     x, y, z = np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (841 / 108) + 4 / 29)
     return np.stack([1.16 * y - 0.16, 5 * (x - y), 2 * (y - z)], axis=-1)
 

@@ -1,8 +1,9 @@
-"""Two jobs beside one, by the clock: python -m tests.benchmarks.jobs MSRC"""
+"""Two jobs beside one, by the clock, best of two: python -m tests.benchmarks.jobs MSRC"""
 
 import sys
-import time
+import timeit
 
+import dask
 from distributed import Client
 
 from refimpl import ContextForest, ContourForest
@@ -19,13 +20,12 @@ def main(root):
     }
 
     def seconds(name, **where):
-        start = time.perf_counter()
-        work[name](**where)
-        return time.perf_counter() - start
+        return min(timeit.repeat(lambda: work[name](**where), number=1, repeat=2))
 
     alone = {name: seconds(name) for name in work}
     for name in work:
         print(f"{name}: {alone[name]:.1f} s; two jobs {alone[name] / seconds(name, jobs=2):.2f}x")
+    dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None})
     with Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
         executor = client.get_executor(pure=False)
         for name in work:
