@@ -157,10 +157,14 @@ def test_ctrl_c_stops_the_workers_and_keeps_finished_outputs():
     line = "-m refimpl contours images -o out --jobs 2 --trees 300 --exhaustive --min-leaf 10"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, *line.split()], start_new_session=True, **pipes) as run:
-        assert "0.png" in run.stdout.readline()
-        time.sleep(0.2)
-        os.killpg(run.pid, signal.SIGINT)
-        _, errors = run.communicate(timeout=20)  # the pipes close only when the workers are gone
+        try:
+            assert "0.png" in run.stdout.readline()
+            time.sleep(0.2)
+            os.killpg(run.pid, signal.SIGINT)
+            _, errors = run.communicate(timeout=20)  # the pipes close when the workers are gone
+        except BaseException:
+            os.killpg(run.pid, signal.SIGKILL)
+            raise
     assert run.returncode == 130 and "Traceback" not in errors
     assert os.listdir("out") == ["0.png"]
 
