@@ -29,5 +29,7 @@ def test_the_javascript_port_raises_no_false_alarm(seed):
 
 
 def test_the_same_algorithms_meet_the_tolerance_of_float64():
-    report = check(float32_port("f32 = np.float32", "f32 = np.float64"), examples=10)
+    # Not np.float64 itself: on older NumPy it turns an array of one element into a number.
+    wide = "f32 = lambda x: np.asarray(x, float)[()]; f32.dtype = np.dtype(float)"
+    report = check(float32_port("f32 = np.float32", wide), examples=10)
     assert report, report
