@@ -13,7 +13,7 @@ from refimpl.errors import MAX_CLASSES, InputError
 from refimpl.imaging.colour import checked_image
 from refimpl.imaging.filters import shape_within
 from refimpl.imaging.hierarchy import region_hierarchy
-from refimpl.intake import Intake, Magnification, shrink
+from refimpl.intake import Intake, shrink
 from refimpl.rf2.boxes import box_labels, checked_boxes
 from refimpl.rf2.chain import Field, map_beliefs
 from refimpl.rf2.descriptors import Vocabulary, describe
@@ -22,7 +22,7 @@ from refimpl.rf2.examples import Examples, mask_labels
 from refimpl.rf2.graph import RegionGraph, region_graph
 from refimpl.rf2.potentials import Votes, region_field
 from refimpl.scrf.estimator import ContourForest
-from refimpl.segmenter import Segmenter, Terms
+from refimpl.segmenter import Segmenter
 from refimpl.settings import setting
 from refimpl.training import TrainingSet
 from refimpl.workers import Progress, Workers
@@ -85,11 +85,7 @@ class RandomForestField(Segmenter[LearnedField]):
             rows[:, 4] = np.searchsorted(classes, rows[:, 4])
         labellers = [partial(box_labels, boxes=rows, class_count=len(classes)) for rows in boxes]
         learned = self._learn_regions(working, labellers, Workers(jobs, executor, progress))
-        self._fitted, self.legend = (
-            (Terms(intake, Magnification.of(working), classes), learned),
-            None,
-        )
-        return self
+        return self._keep(learned, intake, working, classes)
 
     def graph(self, image: Array) -> tuple[RegionGraph, Floats]:
         """The regions of an image (H, W, C), and the contours (H, W) that they come from."""

@@ -74,9 +74,7 @@ class Segmenter(Settings, ABC, Generic[Learned]):
         """Learn from images (H, W) or (H, W, C), and masks (H, W) of ids with -1 for unlabelled."""
         workers = Workers(jobs, executor, progress)
         data, intake, classes = prepare(images, masks, self.max_pixels)
-        terms = Terms(intake, Magnification.of(data.images), classes)
-        self._fitted, self.legend = (terms, self._learn(data, workers)), None
-        return self
+        return self._keep(self._learn(data, workers), intake, data.images, classes)
 
     def predict(self, image: Array) -> Ints:
         """The most probable class id of each pixel, (H, W)."""
@@ -136,6 +134,12 @@ class Segmenter(Settings, ABC, Generic[Learned]):
         learned = rebuild(get_type_hints(cls._learn)["return"], "learned", arrays)
         model._fitted, model.legend = (rebuild(Terms, "terms", arrays), learned), header["legend"]
         return model
+
+    def _keep(self, learned: Learned, intake: Intake, images: list[Array], classes: Ints) -> Self:
+        """Become the model that was fitted to these working images, and forget any earlier one."""
+        self._fitted = Terms(intake, Magnification.of(images), classes), learned
+        self.legend = None
+        return self
 
     def _state(self) -> tuple[Terms, Learned]:
         if self._fitted is None:

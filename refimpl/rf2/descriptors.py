@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from refimpl.arrays import Array, Floats, Ints
 from refimpl.forest.histograms import normalise
-from refimpl.imaging.colour import as_floats, lab
+from refimpl.imaging.colour import as_floats, lab, lightness
 from refimpl.imaging.textons import Codebook, filter_responses
 from refimpl.rf2.graph import RegionGraph
 from refimpl.workers import Workers
@@ -82,9 +82,8 @@ def _pixel_features(image: Array) -> tuple[Floats, Floats]:
     """Lab colours, and filter responses. Other channels than three are filtered in three bands."""
     colours = lab(as_floats(image))
     channels = colours.shape[2]
-    brightness = colours[..., 0] if channels == 3 else colours.mean(axis=2)
     bands = [band.mean(axis=2) for band in np.array_split(colours, min(channels, 3), axis=2)]
-    return colours, filter_responses(brightness, np.dstack(bands))
+    return colours, filter_responses(lightness(colours), np.dstack(bands))
 
 
 def _sample(count: int, seed: int, image: Array) -> tuple[Floats, Floats]:
