@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from refimpl.extensions.combined.estimator import CombinedSegmenter
     from refimpl.extensions.context.estimator import ContextForest
     from refimpl.extensions.refined.estimator import RefinedContours
-    from refimpl.field import RandomForestField
+    from refimpl.rf2.estimator import RandomForestField
     from refimpl.scrf.estimator import ContourForest
     from refimpl.structured.estimator import StructuredForest
 
+__version__ = "0.2.0"
 __all__ = [
     "CombinedSegmenter",
     "ContextForest",

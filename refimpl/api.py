@@ -3,14 +3,14 @@
 from os import PathLike
 from typing import Any
 
+from refimpl.base.segmenter import Segmenter
 from refimpl.errors import InputError
 from refimpl.extensions.combined.estimator import CombinedSegmenter
 from refimpl.extensions.context.estimator import ContextForest
 from refimpl.extensions.refined.estimator import RefinedContours
-from refimpl.field import RandomForestField
 from refimpl.files.models import read_model
+from refimpl.rf2.estimator import RandomForestField
 from refimpl.scrf.estimator import ContourForest
-from refimpl.segmenter import Segmenter
 from refimpl.structured.estimator import StructuredForest
 
 CONTOUR_METHODS: dict[str, type[ContourForest]] = {

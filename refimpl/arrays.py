@@ -9,3 +9,4 @@ Bools: TypeAlias = Array
 Counts: TypeAlias = Array
 Floats: TypeAlias = Array
 Ints: TypeAlias = Array
+Shape: TypeAlias = tuple[int, ...]

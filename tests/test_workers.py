@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from refimpl import ContextForest, ContourForest, InputError
+from refimpl.base.workers import Workers
 from refimpl.demo.scenes import landscape
 from refimpl.files.output import atomic_write
-from refimpl.workers import Workers
 
 IMAGES, MASKS = zip(*(landscape(np.random.default_rng(seed), (40, 56)) for seed in range(4)))
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from importlib import import_module
-from importlib.metadata import version
 from typing import NoReturn
 
+from refimpl import __version__
 from refimpl.errors import InputError
 
 COMMANDS = {
@@ -59,7 +59,7 @@ def complain(message: str) -> None:
 
 def _parser(argv: Sequence[str]) -> ArgumentParser:
     parser = Parser(prog="refimpl", description="Random forests with a sense of space.")
-    parser.add_argument("--version", action="version", version=version("refimpl"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)

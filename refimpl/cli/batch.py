@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from refimpl.arrays import Array
+from refimpl.base.workers import Workers
 from refimpl.cli import complain, options
 from refimpl.errors import InputError
 from refimpl.files.folders import by_stem, list_files
 from refimpl.files.images import read_image
 from refimpl.files.output import check_outputs
-from refimpl.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from refimpl.base.parameters import Estimator, Rule
+from refimpl.base.workers import Workers, cores
 from refimpl.errors import InputError
-from refimpl.settings import Rule, Settings
-from refimpl.workers import Workers, cores
 
-Estimator = TypeVar("Estimator", bound=Settings)
+Method = TypeVar("Method", bound=Estimator)
 
 
 def add_work_options(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def add_mask_options(parser: ArgumentParser) -> None:
     parser.add_argument("--ignore", metavar="ID|none", help="the mask value that is unlabelled")
 
 
-def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Settings]]) -> None:
+def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Estimator]]) -> None:
     """`--method`, whose default is the first, and a flag for each parameter of each method."""
     parser.add_argument("--method", choices=list(methods), default=next(iter(methods)))
     uses: dict[str, list[tuple[str, Any, Rule]]] = {}
@@ -48,7 +48,7 @@ def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Settin
         group.add_argument(_flag(name), default=SUPPRESS, help=text, **_parsing(rule))
 
 
-def estimator(args: Namespace, methods: Mapping[str, type[Estimator]]) -> Estimator:
+def estimator(args: Namespace, methods: Mapping[str, type[Method]]) -> Method:
     """The chosen method, with the parameters that were given."""
     chosen = methods[args.method]
     given = {n: getattr(args, n) for m in methods.values() for n in m.rules() if n in args}

@@ -9,13 +9,13 @@ import numpy as np
 
 from refimpl.api import load
 from refimpl.arrays import Array
+from refimpl.base.segmenter import Segmenter
 from refimpl.cli import batch
 from refimpl.errors import InputError
 from refimpl.files.images import write_image
 from refimpl.files.legend import Legend
 from refimpl.files.output import atomic_write
-from refimpl.imaging.pictures import blend, overlay, panels
-from refimpl.segmenter import Segmenter
+from refimpl.imaging.drawing import blend, overlay, panels
 
 # Extras go in folders of their own, so that `score` finds only masks in DIR.
 EXTRAS = {

@@ -10,9 +10,9 @@ from refimpl.arrays import Array
 from refimpl.cli import batch, options
 from refimpl.files.bsds import write_ucm2
 from refimpl.files.images import write_image
-from refimpl.imaging.filters import resize, resize_labels, shape_within
+from refimpl.imaging.drawing import outlined
 from refimpl.imaging.hierarchy import Hierarchy, region_hierarchy
-from refimpl.imaging.pictures import outlined
+from refimpl.imaging.resizing import resize, resize_labels, shape_within
 from refimpl.scrf.estimator import ContourForest
 
 METHODS = {name: CONTOUR_METHODS[name] for name in ("refined", "scrf")}  # the better one first

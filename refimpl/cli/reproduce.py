@@ -6,9 +6,9 @@ from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
+from refimpl.base.parameters import Estimator
 from refimpl.cli import options
 from refimpl.experiments import Row, Table
-from refimpl.settings import Settings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     experiment = import_module(f"refimpl.experiments.{args.paper}")
-    tables = experiment.reproduce(args.data, options.workers(args), Settings(seed=args.seed).seed)
+    tables = experiment.reproduce(args.data, options.workers(args), Estimator(seed=args.seed).seed)
     if args.json:
         print(json.dumps([asdict(table) for table in tables], indent=2))
     else:

@@ -10,8 +10,8 @@ from refimpl.demo.scenes import landscape, membranes, scribbled, street
 from refimpl.demo.scrf import dark_lines
 from refimpl.extensions.context.estimator import ContextForest
 from refimpl.extensions.refined.estimator import RefinedContours
+from refimpl.imaging.drawing import outlined, overlay, paint, palette, panels
 from refimpl.imaging.hierarchy import region_hierarchy
-from refimpl.imaging.pictures import outlined, overlay, paint, palette, panels
 
 
 def figures() -> Iterator[Figure]:

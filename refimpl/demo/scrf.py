@@ -8,7 +8,7 @@ import numpy as np
 from refimpl.arrays import Floats, Ints
 from refimpl.demo import Figure
 from refimpl.demo.scenes import interleaved_mixtures, landscape
-from refimpl.imaging.pictures import paint, panels
+from refimpl.imaging.drawing import paint, panels
 from refimpl.scrf.estimator import ContourForest
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from refimpl.demo import Figure
 from refimpl.demo.scenes import look_alikes
-from refimpl.imaging.pictures import blend, paint, palette, panels
+from refimpl.imaging.drawing import blend, paint, palette, panels
 from refimpl.structured.estimator import StructuredForest
 from refimpl.structured.priors import posterior
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from refimpl.arrays import Array, Ints
+from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Table
-from refimpl.field import RandomForestField
 from refimpl.files.msrc import CLASS_NAMES, read_split
 from refimpl.metrics.labels import label_scores
+from refimpl.rf2.estimator import RandomForestField
 from refimpl.rf2.potentials import node_terms
-from refimpl.workers import Workers
 
 COLUMNS = "global_recall", "average_recall", "average_jaccard"
 NODES_ALONE, DEFAULT = "node terms alone", "(RF)2-3, the default"

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from refimpl.arrays import Counts
+from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Table
 from refimpl.files.bsds import read_boundaries
 from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, pair_files
 from refimpl.files.images import read_image
 from refimpl.metrics.contours import boundary_counts, contour_scores
 from refimpl.scrf.estimator import ContourForest
-from refimpl.workers import Workers
 
 COLUMNS = "ods", "ois", "ap"
 ROWS = {"lambda ~ N(8, 4)": None, "lambda = 8": 8, "lambda = 0": 0}

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from refimpl.arrays import Array, Ints
+from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Table
 from refimpl.files.msrc import read_split
 from refimpl.metrics.labels import label_scores
 from refimpl.structured.estimator import StructuredForest
-from refimpl.structured.evidence import PREDICTORS
+from refimpl.structured.predictors import PREDICTORS
 from refimpl.structured.priors import posterior
-from refimpl.workers import Workers
 
 COLUMNS = "global_recall", "average_recall", "average_jaccard"
 ROWS = {  # the predictors of each row, and the paper's percentages

@@ -11,7 +11,7 @@ from refimpl.arrays import Array, Ints
 from refimpl.errors import InputError
 from refimpl.files.images import save_picture
 from refimpl.files.reading import PathLike
-from refimpl.imaging.pictures import display_colour
+from refimpl.imaging.drawing import display_colour
 
 Colour: TypeAlias = tuple[int, int, int]
 

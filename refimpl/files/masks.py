@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from refimpl.arrays import Ints
+from refimpl.base.workers import Workers
 from refimpl.errors import MAX_CLASSES, InputError
 from refimpl.files import conventions
 from refimpl.files.blends import spell
@@ -15,8 +16,7 @@ from refimpl.files.images import require_same_size
 from refimpl.files.legend import Colour, Legend
 from refimpl.files.reading import PathLike
 from refimpl.files.stored_mask import StoredMask, Value, read_stored_mask
-from refimpl.imaging.pictures import display_colour
-from refimpl.workers import Workers
+from refimpl.imaging.drawing import display_colour
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.arrays import Bools, Ints
+from refimpl.arrays import Bools, Ints, Shape
 from refimpl.errors import InputError
-from refimpl.imaging.filters import Shape
 from refimpl.rf2.graph import RegionGraph
 
 WITHIN, COVERS = 0.9, 0.5  # the share of a region in a box, and of a box in a region

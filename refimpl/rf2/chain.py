@@ -107,10 +107,10 @@ def cooling(steps: int) -> Floats:
 def annealed_map(field: Field, steps: int, rng: Generator) -> Ints:
     """The best state that annealing finds, (N,). No change of a single node improves it."""
     trace = run_chain(field, cooling(steps), rng)
-    return climb(field, trace.labels[trace.log_posterior.argmax()])
+    return greedy_icm(field, trace.labels[trace.log_posterior.argmax()])
 
 
-def climb(field: Field, labels: Ints) -> Ints:
+def greedy_icm(field: Field, labels: Ints) -> Ints:
     """Make the best change of a single node, again and again, until none raises the posterior."""
     labels, nodes = labels.copy(), np.arange(len(labels))
     for _ in range(field.node.size):  # bounded, because rounding could make a tie go round

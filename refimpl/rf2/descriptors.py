@@ -9,11 +9,11 @@ import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Array, Floats, Ints
+from refimpl.base.workers import Workers
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.colour import as_floats, lab, lightness
 from refimpl.imaging.textons import Codebook, filter_responses
 from refimpl.rf2.graph import RegionGraph
-from refimpl.workers import Workers
 
 COLOURS, TEXTONS = 30, 250
 GRID, ORIENTATIONS = 4, 8

@@ -9,8 +9,8 @@ from refimpl.arrays import Counts, Floats, Ints
 from refimpl.forest.histograms import rebalance
 from refimpl.rf2.chain import Field
 from refimpl.rf2.estimates import bond_probability, log_count_ratio, pair_probability
-from refimpl.rf2.evidence import Evidence
 from refimpl.rf2.graph import RELATIONS, VARIANTS, as_variant
+from refimpl.rf2.region_forest import RegionForest
 
 NODE_SMOOTHING, PAIR_SMOOTHING = 0.5, 4
 """Imagined examples in each leaf, and pairs in each two leaves, spread like the prior."""
@@ -19,7 +19,7 @@ MAX_STATES = 5000
 
 
 @dataclass(frozen=True)
-class Votes:
+class LeafCounts:
     """Φ and Ψ as seen by the N regions of an image, for k of the K classes."""
 
     classes: Ints  # (k,)
@@ -28,7 +28,7 @@ class Votes:
     pair_counts: Counts  # (3, N, N, k, k), summed over the trees, for each of `RELATIONS`
 
     @classmethod
-    def of(cls, evidence: Evidence, descriptors: Floats, classes: Ints | None = None) -> Self:
+    def of(cls, evidence: RegionForest, descriptors: Floats, classes: Ints | None = None) -> Self:
         """The votes on descriptors (N, D), by default for the `plausible_classes`."""
         reached = evidence.route(descriptors)
         counts = evidence.node_counts(reached)
@@ -44,7 +44,7 @@ def plausible_classes(probabilities: Floats) -> Ints:
     return np.sort(np.argsort(-probabilities.max(0), kind="stable")[:room])
 
 
-def node_terms(votes: Votes, balance: float) -> Floats:
+def node_terms(votes: LeafCounts, balance: float) -> Floats:
     """log p_i(y), relative to the first label, (N, k). Counts are divided by prior^balance."""
     smoothing = NODE_SMOOTHING * len(votes.node_counts) * votes.prior
     counts = (votes.node_counts.sum(0)[:, votes.classes] + smoothing) / votes.prior**balance
@@ -60,7 +60,7 @@ def degree_weights(relations: Ints) -> Floats:
 
 
 def region_field(
-    votes: Votes, relations: Ints, variant: int, balance: float, weighted: bool
+    votes: LeafCounts, relations: Ints, variant: int, balance: float, weighted: bool
 ) -> Field:
     """The potentials of (RF)²-`variant`. With `balance` 0 and no weights, they are the paper's."""
     seen = as_variant(relations, variant)

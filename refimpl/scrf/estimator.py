@@ -7,17 +7,19 @@ from functools import partial
 import numpy as np
 
 from refimpl.arrays import Array, Floats, Ints
+from refimpl.base.parameters import Estimator, setting
+from refimpl.base.validation import checked_image
+from refimpl.base.workers import Progress, Workers
 from refimpl.errors import InputError
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.grower import grow
 from refimpl.forest.tree import Tree
-from refimpl.imaging.colour import as_floats, checked_image, is_grey, lab
-from refimpl.imaging.filters import bilateral, resize, resize_labels, shape_within
+from refimpl.imaging.colour import as_floats, is_grey, lab
+from refimpl.imaging.filters import bilateral
+from refimpl.imaging.resizing import resize, resize_labels, shape_within
 from refimpl.scrf.affinity import spectral_clusters
 from refimpl.scrf.edges import forest_edges
 from refimpl.scrf.search import UNIT, Search
-from refimpl.settings import Settings, setting
-from refimpl.workers import Progress, Workers
 
 WEIGHT_MEAN, WEIGHT_DEVIATION = 8, 4  # λ ~ N(8, 4)
 LEAF_SHARE = 1000 / (481 * 321)  # the paper's 1,000 pixels, as a share of its images
@@ -26,7 +28,7 @@ PARTNERS = 24  # the paper leaves its N open
 
 
 @dataclass(kw_only=True)
-class ContourForest(Settings):
+class ContourForest(Estimator):
     """Contours of one image, with no training. The paper's settings, with a faster search.
 
     >>> image = np.zeros((20, 30)); image[:, 15:] = 1

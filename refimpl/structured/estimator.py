@@ -6,6 +6,10 @@ from functools import partial
 import numpy as np
 
 from refimpl.arrays import Array, Floats
+from refimpl.base.parameters import setting
+from refimpl.base.segmenter import Segmenter
+from refimpl.base.training_set import TrainingSet
+from refimpl.base.workers import Workers
 from refimpl.errors import InputError
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import pixel_tree
@@ -17,16 +21,12 @@ from refimpl.forest.splits import (
     square,
 )
 from refimpl.forest.tree import Tree
-from refimpl.segmenter import Segmenter
-from refimpl.settings import setting
-from refimpl.structured.channels import feature_channels
-from refimpl.structured.evidence import PREDICTORS, ImageEvidence
-from refimpl.structured.labels import Labels, sample_grid
-from refimpl.structured.leaves import Leaves
+from refimpl.structured.features import feature_channels
+from refimpl.structured.label_spaces import StructuredLabels, sample_grid
+from refimpl.structured.leaves import LeafTables
 from refimpl.structured.objectives import label_space_gain
+from refimpl.structured.predictors import PREDICTORS, ForestResponse
 from refimpl.structured.priors import posterior
-from refimpl.training import TrainingSet
-from refimpl.workers import Workers
 
 TEST_KINDS = VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
 
@@ -34,7 +34,7 @@ TEST_KINDS = VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
 @dataclass(frozen=True)
 class StructuredTree:
     tree: Tree
-    leaves: Leaves
+    leaves: LeafTables
 
 
 @dataclass(kw_only=True)
@@ -71,10 +71,12 @@ class StructuredForest(Segmenter[list[StructuredTree]]):
         sampled = sample_grid(data, self.grid, np.random.default_rng(sampling))
         channels = workers.stream(feature_channels, data.images, "features")
         canvas = Canvas.of_images(channels, sampled, self.patch // 2)
-        labels = Labels.of(data, sampled, self.label_patch)
+        labels = StructuredLabels.of(data, sampled, self.label_patch)
         return workers.map(partial(self._tree, canvas, labels), seeds, "trees")
 
-    def _tree(self, canvas: Canvas, labels: Labels, seed: np.random.SeedSequence) -> StructuredTree:
+    def _tree(
+        self, canvas: Canvas, labels: StructuredLabels, seed: np.random.SeedSequence
+    ) -> StructuredTree:
         rng = np.random.default_rng(seed)
         tree, leaves = pixel_tree(
             canvas,
@@ -87,18 +89,18 @@ class StructuredForest(Segmenter[list[StructuredTree]]):
             max_depth=self.depth,
             min_leaf=self.min_leaf,
         )
-        return StructuredTree(tree, Leaves.of(labels, leaves, self.spaces))
+        return StructuredTree(tree, LeafTables.of(labels, leaves, self.spaces))
 
-    def evidence(self, image: Array) -> ImageEvidence:
+    def evidence(self, image: Array) -> ForestResponse:
         """Drop every pixel of an image down every tree."""
         return self._evidence(self.working_image(image))
 
-    def _evidence(self, image: Array) -> ImageEvidence:
+    def _evidence(self, image: Array) -> ForestResponse:
         canvas = Canvas.of_image(feature_channels(image), self.patch // 2)
         pixels = np.arange(len(canvas.origins))
         leaves = np.array([grown.tree.leaves(canvas, pixels) for grown in self.learned])
         tables = [grown.leaves for grown in self.learned]
-        return ImageEvidence(
+        return ForestResponse(
             tables, leaves.reshape(-1, *image.shape[:2]), self.label_patch, self.peaks
         )
 

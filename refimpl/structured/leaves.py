@@ -8,7 +8,7 @@ import numpy as np
 
 from refimpl.arrays import Bools, Floats, Ints
 from refimpl.forest.histograms import global_labels, leaf_histograms, rebalance
-from refimpl.structured.labels import Labels
+from refimpl.structured.label_spaces import StructuredLabels
 from refimpl.structured.patches import VOID, most_representative
 
 KEPT = 8  # a larger leaf takes its patch and its votes from this many of its samples
@@ -16,7 +16,7 @@ PATCH_BATCH = 400  # sets of patches compared at once, so that they stay in the 
 
 
 @dataclass(frozen=True)
-class Leaves:
+class LeafTables:
     """One row for each of a tree's L leaves. A label space that is not used has no columns."""
 
     likelihood: Floats  # (L, K) the re-balanced class distribution
@@ -27,7 +27,7 @@ class Leaves:
     prior: Floats  # (K,) the classes' shares of all samples
 
     @classmethod
-    def of(cls, labels: Labels, leaves: Ints, spaces: Collection[str]) -> Self:
+    def of(cls, labels: StructuredLabels, leaves: Ints, spaces: Collection[str]) -> Self:
         """`leaves` has the leaf of each sample of `labels`."""
         count, class_count = leaves.max() + 1, labels.histograms.shape[1]
         counts = leaf_histograms(leaves, labels.local, count, class_count)

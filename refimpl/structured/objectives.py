@@ -8,7 +8,7 @@ from refimpl.arrays import Floats
 from refimpl.forest.classifier import Gain, class_gain
 from refimpl.forest.grower import Nodes
 from refimpl.forest.histograms import label_gain, one_hot, side_sums
-from refimpl.structured.labels import Labels
+from refimpl.structured.label_spaces import StructuredLabels
 from refimpl.structured.patches import VOID
 
 NO_GAIN = 1e-5
@@ -40,7 +40,9 @@ def class_variance(targets: Floats, member: Floats, right: Floats) -> Floats:
     return np.einsum("...kds,...kds->...", d, d)[..., None] - removed.sum(axis=-1)
 
 
-def label_space_gain(labels: Labels, spaces: Sequence[str], rng: np.random.Generator) -> Gain:
+def label_space_gain(
+    labels: StructuredLabels, spaces: Sequence[str], rng: np.random.Generator
+) -> Gain:
     """A gain that judges each node in one of the named spaces, drawn at random."""
     local = class_gain(labels.local)
 

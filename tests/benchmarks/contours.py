@@ -12,13 +12,13 @@ import numpy as np
 from skimage import color, feature, segmentation
 
 from refimpl import ContourForest, RefinedContours
+from refimpl.base.workers import Workers
 from refimpl.extensions.refined.estimator import WEIGHTS, combine
 from refimpl.files.bsds import read_boundaries, read_segmentations
 from refimpl.files.images import read_image
 from refimpl.imaging.hierarchy import region_hierarchy
 from refimpl.metrics.contours import boundary_counts, contour_scores
 from refimpl.metrics.regions import region_counts, region_scores
-from refimpl.workers import Workers
 
 
 def canny(image, sigma=4):

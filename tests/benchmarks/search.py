@@ -14,7 +14,7 @@ import numpy as np
 from refimpl import ContourForest
 from refimpl.files.images import read_image
 from refimpl.forest.grower import grow
-from refimpl.intake import shrink
+from refimpl.imaging.resizing import shrink
 from refimpl.scrf.search import Search
 
 

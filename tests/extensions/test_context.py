@@ -2,16 +2,17 @@ import numpy as np
 import pytest
 
 from refimpl import CombinedSegmenter, ContextForest
+from refimpl.base.training_set import TrainingSet
+from refimpl.base.workers import Workers
 from refimpl.demo.scenes import disc, look_alikes, membranes
 from refimpl.extensions.combined.logistic import PENALTY, Logistic
 from refimpl.extensions.combined.scene import region_means
 from refimpl.extensions.context.channels import cell_channels, cell_colours
 from refimpl.extensions.context.layout import Layout
-from refimpl.imaging.filters import resize, resize_labels, spread_within_edges
+from refimpl.imaging.filters import spread_within_edges
+from refimpl.imaging.resizing import resize, resize_labels
 from refimpl.metrics.labels import label_scores
 from refimpl.rf2.graph import RegionGraph
-from refimpl.training import TrainingSet
-from refimpl.workers import Workers
 
 
 def layout(masks):

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from refimpl import ContextForest, ContourForest, InputError, StructuredForest
 from refimpl.demo.scenes import landscape, membranes
-from refimpl.imaging.filters import resize, resize_labels, tiles
+from refimpl.imaging.resizing import resize, resize_labels, tiles
 
 FLOATS, MASK = landscape(np.random.default_rng(0), (40, 56))
 RGB = np.uint8(FLOATS * 255)

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from refimpl.base.workers import Workers
 from refimpl.imaging.textons import FAINT, Codebook, filter_responses
 from refimpl.rf2.descriptors import Vocabulary, centroids, contour_energy, describe
-from refimpl.workers import Workers
 from tests.rf2.test_graph import STRIPES
 
 

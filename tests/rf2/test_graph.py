@@ -5,8 +5,8 @@ from scipy import ndimage
 
 from refimpl.imaging.hierarchy import Hierarchy, region_hierarchy
 from refimpl.rf2.boxes import box_labels
-from refimpl.rf2.examples import mask_labels
 from refimpl.rf2.graph import FAR, NESTED, SELF, TOUCHING, as_variant, region_graph
+from refimpl.rf2.samples import mask_labels
 from tests.imaging.test_hierarchy import contour_maps
 
 # Three stripes, each 10 pixels wide. Region 3 is the first two, and region 4 is everything.

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from refimpl import InputError, StructuredForest
+from refimpl.base.training_set import TrainingSet
 from refimpl.demo.scenes import look_alikes
 from refimpl.forest.gains import information_gain
 from refimpl.forest.grower import Nodes
-from refimpl.structured.evidence import PREDICTORS
-from refimpl.structured.labels import Labels
-from refimpl.structured.leaves import Leaves
+from refimpl.structured.label_spaces import StructuredLabels
+from refimpl.structured.leaves import LeafTables
 from refimpl.structured.objectives import label_space_gain
+from refimpl.structured.predictors import PREDICTORS
 from refimpl.structured.priors import posterior
-from refimpl.training import TrainingSet
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def labels():
     mask[1:4, 3:6] = 1
     sampled = np.zeros((5, 7), bool)
     sampled[[0, 1, 2, 3], [0, 3, 4, 3]] = True
-    return Labels.of(TrainingSet([], [mask], 2), [sampled], patch=3)
+    return StructuredLabels.of(TrainingSet([], [mask], 2), [sampled], patch=3)
 
 
 def test_the_four_labels_of_a_sample(labels):
@@ -71,7 +71,7 @@ def test_the_four_labels_of_a_sample(labels):
 
 
 def test_what_a_leaf_keeps(labels):
-    leaves = Leaves.of(labels, np.array([0, 0, 1, 1]), ["patch", "hough", "global"])
+    leaves = LeafTables.of(labels, np.array([0, 0, 1, 1]), ["patch", "hough", "global"])
     np.testing.assert_allclose(leaves.likelihood, [[0.75, 0.25], [0, 1]])
     assert leaves.patch[0].tolist() == [0] * 9
     assert leaves.vote_weights.sum(axis=1).tolist() == [0.5, 1]

@@ -6,25 +6,25 @@ from functools import partial
 import numpy as np
 
 from refimpl.arrays import Array, Counts, Floats, Ints
+from refimpl.base.parameters import setting
+from refimpl.base.segmenter import Segmenter
+from refimpl.base.training_set import TrainingSet
+from refimpl.base.workers import Workers
 from refimpl.extensions.combined.logistic import Logistic
 from refimpl.extensions.combined.scene import Scene
 from refimpl.extensions.combined.words import learn_words
 from refimpl.extensions.context.estimator import ContextForest, ContextTrees
 from refimpl.extensions.context.layout import Layout
 from refimpl.extensions.context.trees import Cells
-from refimpl.field import RandomForestField
 from refimpl.forest.histograms import normalise
-from refimpl.imaging.filters import resize
+from refimpl.imaging.resizing import resize
 from refimpl.imaging.textons import Codebook
 from refimpl.rf2.descriptors import Vocabulary
-from refimpl.rf2.evidence import Evidence
-from refimpl.rf2.examples import Examples, mask_labels
-from refimpl.rf2.potentials import Votes, plausible_classes
-from refimpl.segmenter import Segmenter
-from refimpl.settings import setting
+from refimpl.rf2.estimator import RandomForestField
+from refimpl.rf2.potentials import LeafCounts, plausible_classes
+from refimpl.rf2.region_forest import RegionForest
+from refimpl.rf2.samples import RegionSamples, mask_labels
 from refimpl.structured.priors import posterior
-from refimpl.training import TrainingSet
-from refimpl.workers import Workers
 
 FOLDS = 5
 FEWEST_CLASSES = 8  # a field has this many likely classes, and each region's likeliest
@@ -41,15 +41,15 @@ class Combination:
     vocabulary: Vocabulary
     words: list[Codebook]
     logistic: Logistic
-    evidence: Evidence
+    evidence: RegionForest
     region_given_pixel: Floats  # (K, K) p(its region's class is z | a pixel's class is y)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class ImageSamples:
     """What one training image teaches."""
 
-    examples: Examples
+    examples: RegionSamples
     features: Floats  # (M, F)
     areas: Floats  # (M,)
     pixels: Counts  # (K, K) pixels of class y in a finest region that is mostly z
@@ -85,7 +85,7 @@ class CombinedSegmenter(Segmenter[Combination]):
         best = alone.argmax(axis=1)
         wanted = np.union1d(best, np.argsort(-alone.max(axis=0), kind="stable")[:FEWEST_CLASSES])
         classes = np.intersect1d(wanted, plausible_classes(alone))
-        votes = Votes.of(self.learned.evidence, scene.descriptors, classes)
+        votes = LeafCounts.of(self.learned.evidence, scene.descriptors, classes)
         field = self.rf2.field(scene.graph, votes)
         field = replace(field, node=np.log(alone[:, classes]), pair=PAIR_WEIGHT * field.pair)
         beliefs = np.zeros_like(alone)
@@ -116,7 +116,7 @@ class CombinedSegmenter(Segmenter[Combination]):
         study = partial(self._lesson, folds, vocabulary, words)
         lessons = workers.map(study, [*enumerate(zip(data.images, data.labels))], "regions")
 
-        examples = Examples.join([lesson.examples for lesson in lessons])
+        examples = RegionSamples.join([lesson.examples for lesson in lessons])
         areas = np.concatenate([lesson.areas for lesson in lessons])
         frequency = np.bincount(examples.labels)[examples.labels]
         importance = areas**AREA_POWER / frequency**RARITY_POWER
@@ -152,7 +152,7 @@ class CombinedSegmenter(Segmenter[Combination]):
         vocabulary: Vocabulary,
         words: list[Codebook],
         item: tuple[int, tuple[Array, Ints]],
-    ) -> Lesson:
+    ) -> ImageSamples:
         index, (image, mask) = item
         scene = Scene.of(image, self.rf2, folds[index % len(folds)], vocabulary, words)
         graph, class_count = scene.graph, scene.pooled.shape[1]
@@ -160,8 +160,8 @@ class CombinedSegmenter(Segmenter[Combination]):
         regions, _ = has_label.nonzero()
         histograms = graph.histograms(mask + 1, class_count + 1)
         finest = histograms[: graph.members.shape[1], 1:]
-        return Lesson(
-            Examples.of_image(graph, scene.descriptors, has_label),
+        return ImageSamples(
+            RegionSamples.of_image(graph, scene.descriptors, has_label),
             scene.features[regions],
             histograms.sum(axis=1)[regions],
             finest.T @ np.eye(class_count)[finest.argmax(axis=1)],

@@ -10,11 +10,11 @@ from refimpl.arrays import Array, Floats
 from refimpl.extensions.combined.words import WORDS, edge_patterns
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.estimator import ContextTrees
-from refimpl.field import RandomForestField
 from refimpl.forest.histograms import normalise
-from refimpl.imaging.filters import resize_labels
+from refimpl.imaging.resizing import resize_labels
 from refimpl.imaging.textons import Codebook
 from refimpl.rf2.descriptors import COLOURS, TEXTONS, Vocabulary, describe
+from refimpl.rf2.estimator import RandomForestField
 from refimpl.rf2.graph import RegionGraph
 from refimpl.structured.priors import posterior
 

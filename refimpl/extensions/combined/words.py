@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from refimpl.arrays import Array, Floats
+from refimpl.arrays import Array, Floats, Shape
+from refimpl.base.workers import Workers
 from refimpl.extensions.context.layout import FEWEST_CELLS
 from refimpl.imaging.colour import as_floats, lab, lightness
-from refimpl.imaging.filters import Shape, box_mean, gradient, resize, shape_within
+from refimpl.imaging.filters import box_mean, gradient
+from refimpl.imaging.resizing import resize, shape_within
 from refimpl.imaging.textons import Codebook
-from refimpl.workers import Workers
 
 WORDS = 300
 SAMPLED_CELLS = 25_000  # in all, for k-means

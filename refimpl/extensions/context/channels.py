@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from refimpl.arrays import Array, Floats
+from refimpl.arrays import Array, Floats, Shape
 from refimpl.extensions.context.layout import Layout
 from refimpl.imaging.colour import as_floats, lab, lightness
-from refimpl.imaging.filters import Shape, box_mean, resize
+from refimpl.imaging.filters import box_mean
+from refimpl.imaging.resizing import resize
 
 BOXES, SCALES, MEASURES = 3, 3, 6
 

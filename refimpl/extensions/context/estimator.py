@@ -7,18 +7,25 @@ from functools import partial
 import numpy as np
 
 from refimpl.arrays import Array, Floats
+from refimpl.base.parameters import setting
+from refimpl.base.segmenter import Segmenter
+from refimpl.base.training_set import TrainingSet
+from refimpl.base.workers import Workers
 from refimpl.extensions.context.channels import cell_channels, cell_colours
 from refimpl.extensions.context.layout import FEWEST_CELLS, Layout
-from refimpl.extensions.context.trees import KINDS, LEVELS, Cells, ContextTree, Draw, wide_places
+from refimpl.extensions.context.trees import (
+    KINDS,
+    LEVELS,
+    Cells,
+    ContextTree,
+    TreeSample,
+    wide_places,
+)
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.tree import forest_average
 from refimpl.imaging.filters import spread_within_edges
-from refimpl.segmenter import Segmenter
-from refimpl.settings import setting
 from refimpl.structured.priors import consensus, global_prior, posterior
-from refimpl.training import TrainingSet
-from refimpl.workers import Workers
 
 SAME_COLOUR = 0.35  # as a share of the image's spread of colours
 FIRST_TREES = 4
@@ -89,7 +96,7 @@ class ContextForest(Segmenter[ContextTrees]):
 
     def _tree(self, cells: Cells, layout: Layout, seed: np.random.SeedSequence) -> ContextTree:
         rng = np.random.default_rng(seed)
-        draw = Draw.of(cells, self.samples * cells.counts.shape[1], layout.reach, rng)
+        draw = TreeSample.of(cells, self.samples * cells.counts.shape[1], layout.reach, rng)
         tree, leaves = pixel_tree(
             draw.canvas,
             draw.labels,

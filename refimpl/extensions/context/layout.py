@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from refimpl.arrays import Ints
-from refimpl.imaging.filters import Shape, shape_within
-from refimpl.intake import SIMILAR_AREA
-from refimpl.training import TrainingSet
+from refimpl.arrays import Ints, Shape
+from refimpl.base.intensity import SIMILAR_AREA
+from refimpl.base.training_set import TrainingSet
+from refimpl.imaging.resizing import shape_within
 
 FEWEST_CELLS = 4500  # in an image; enough for the objects of a photo
 SCRIBBLED_SHARE = 0.25  # masks with fewer labelled pixels than this are strokes

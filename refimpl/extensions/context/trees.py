@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 
 from refimpl.arrays import Array, Ints
+from refimpl.base.training_set import TrainingSet
+from refimpl.base.workers import Workers
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.layout import Layout
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.histograms import global_labels, leaf_histograms, normalise
 from refimpl.forest.splits import ABSOLUTE_DIFFERENCE, DIFFERENCE, SUM, VALUE
 from refimpl.forest.tree import Tree
-from refimpl.imaging.filters import shrink_labels
-from refimpl.training import TrainingSet
-from refimpl.workers import Workers
+from refimpl.imaging.resizing import shrink_labels
 
 CANVAS_BYTES = 400e6  # a tree sees as many of the images as fit in this
 KINDS = VALUE, VALUE, VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE
@@ -43,7 +43,7 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Draw:
+class TreeSample:
     """One tree's samples."""
 
     canvas: Canvas
@@ -81,7 +81,7 @@ class ContextTree:
     histogram: Ints  # (leaves, K) the mean global label, re-balanced
 
     @classmethod
-    def of(cls, tree: Tree, leaves: Ints, draw: Draw, counts: Ints) -> Self:
+    def of(cls, tree: Tree, leaves: Ints, draw: TreeSample, counts: Ints) -> Self:
         likelihood = normalise(
             leaf_histograms(leaves, draw.labels, tree.leaf_count, counts.shape[1])
         )

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
-from refimpl.arrays import Floats, Ints
-from refimpl.imaging.filters import Shape, resize
+from refimpl.arrays import Floats, Ints, Shape
+from refimpl.imaging.resizing import resize
 
 DIRECTIONS = np.arange(8, dtype=np.float32) * np.pi / 8  # along the boundary; 0 is level
 RADIUS = 5  # of the disc, in cells

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from refimpl.arrays import Floats
+from refimpl.arrays import Floats, Shape
+from refimpl.base.parameters import setting
+from refimpl.base.workers import Workers
 from refimpl.extensions.refined.closing import closed_contours
 from refimpl.extensions.refined.cues import leaf_contrast, oriented_gradient, texture_energy
 from refimpl.imaging.colour import lightness
-from refimpl.imaging.filters import Shape, resize
+from refimpl.imaging.resizing import resize
 from refimpl.scrf.edges import forest_edges
 from refimpl.scrf.estimator import ContourForest
-from refimpl.settings import setting
-from refimpl.workers import Workers
 
 WEIGHTS = {"gradient": 20, "forest edges": 5, "leaf contrast": 1.5, "clutter": -24}
 CHROMA, TEXTURE = 2.5, 0.7  # the scales of those layers, beside lightness

@@ -9,14 +9,14 @@ import numpy as np
 from refimpl.arrays import Array, Floats
 from refimpl.errors import InputError
 from refimpl.imaging.colour import as_floats, channel_count, is_grey
-from refimpl.imaging.filters import Shape, resize, shape_within
+from refimpl.imaging.resizing import shape_within, shrink
 
 SIMILAR_AREA = 2  # an image up to this many times the largest training image is left as it is
 _GLANCE_PIXELS = 20_000  # enough to judge an image's brightness
 
 
 @dataclass(frozen=True)
-class Intake:
+class IntensityScaler:
     """Turns any checked image into uint8 (H, W, C), on one scale for all of a model's images."""
 
     black: Floats  # (C,): the values in [0, 1] that become 0
@@ -105,11 +105,6 @@ class Magnification:
         )
         spread = float(np.linalg.norm(self.grains.std(axis=0)))
         return image if shrunk > max(2 * as_is, spread) else small
-
-
-def shrink(image: Array, shape: Shape) -> Array:
-    """Resize uint8 (H, W, C)."""
-    return image if image.shape[:2] == shape else np.rint(resize(image, shape)).astype(np.uint8)
 
 
 def _grain(image: Array) -> Floats:

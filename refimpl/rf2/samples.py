@@ -15,7 +15,7 @@ LABELLED_SHARE = 0.5  # of the image's density of labels, for a region to be an 
 
 
 @dataclass(frozen=True)
-class Examples:
+class RegionSamples:
     """M labelled regions. A region with several labels is there once for each."""
 
     descriptors: Floats  # (M, D)

@@ -8,16 +8,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from refimpl.arrays import Bools, Floats, Ints
+from refimpl.base.training_set import TrainingSet
 from refimpl.forest.histograms import normalise
 from refimpl.structured.patches import VOID
-from refimpl.training import TrainingSet
 
 FEWEST_SAMPLES = 500  # a class with fewer on the grid, such as a scribble, gets more
 BACKDROP_SPAN = 0.95  # a region this wide or tall, as a share of its image, has no centre to find
 
 
 @dataclass(frozen=True)
-class Labels:
+class StructuredLabels:
     """N samples, in reading order, image after image."""
 
     local: Ints  # (N,) the class at the sample

@@ -7,8 +7,8 @@ from scipy import ndimage
 
 from refimpl.demo.scenes import BALL, landscape
 from refimpl.errors import InputError
-from refimpl.field import RandomForestField
 from refimpl.files.models import read_model
+from refimpl.rf2.estimator import RandomForestField
 from refimpl.scrf.estimator import ContourForest
 
 IDS = np.array([3, 10, 20, 7])
@@ -25,7 +25,7 @@ def quick_contours():
     """Most of the time would otherwise go into SCRF, which has its own tests."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "refimpl.field.ContourForest", partial(ContourForest, trees=3, candidates=100)
+            "refimpl.rf2.estimator.ContourForest", partial(ContourForest, trees=3, candidates=100)
         )
         yield
 

@@ -45,7 +45,7 @@ def setting(default: Any, meaning: str, kind: type | None = None, **limits: Any)
 
 
 @dataclass(kw_only=True)
-class Settings:
+class Estimator:
     """The base of every estimator: its parameters are checked when it is made."""
 
     seed: int = setting(0, "seed of all random draws")

@@ -12,15 +12,15 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, get_type_hints
 import numpy as np
 
 from refimpl.arrays import Array, Floats, Ints
+from refimpl.base.intensity import IntensityScaler, Magnification
+from refimpl.base.parameters import Estimator
+from refimpl.base.saving import flatten, rebuild
+from refimpl.base.training_set import TrainingSet, prepare
+from refimpl.base.validation import checked_image
+from refimpl.base.workers import Progress, Workers
 from refimpl.errors import InputError
 from refimpl.files.models import write_model
-from refimpl.imaging.colour import checked_image
-from refimpl.imaging.filters import resize, resized_argmax, shape_within, tiles
-from refimpl.intake import Intake, Magnification, shrink
-from refimpl.records import flatten, rebuild
-from refimpl.settings import Settings
-from refimpl.training import TrainingSet, prepare
-from refimpl.workers import Progress, Workers
+from refimpl.imaging.resizing import resize, resized_argmax, shape_within, shrink, tiles
 
 Learned = TypeVar("Learned")
 
@@ -29,13 +29,13 @@ Learned = TypeVar("Learned")
 class Terms:
     """How the user's images and class ids map to those that a method works with."""
 
-    intake: Intake
+    intake: IntensityScaler
     magnification: Magnification
     classes: Ints
 
 
 @dataclass(kw_only=True)
-class Segmenter(Settings, ABC, Generic[Learned]):
+class Segmenter(Estimator, ABC, Generic[Learned]):
     """Gives each pixel a class. A method supplies `_learn` and `_posterior`."""
 
     method: ClassVar[str]  # its name in model files and on the command line
@@ -135,7 +135,9 @@ class Segmenter(Settings, ABC, Generic[Learned]):
         model._fitted, model.legend = (rebuild(Terms, "terms", arrays), learned), header["legend"]
         return model
 
-    def _keep(self, learned: Learned, intake: Intake, images: list[Array], classes: Ints) -> Self:
+    def _keep(
+        self, learned: Learned, intake: IntensityScaler, images: list[Array], classes: Ints
+    ) -> Self:
         """Become the model that was fitted to these working images, and forget any earlier one."""
         self._fitted = Terms(intake, Magnification.of(images), classes), learned
         self.legend = None

@@ -9,9 +9,9 @@ import numpy as np
 
 from refimpl.arrays import Floats, Ints
 from refimpl.forest.tree import forest_average
-from refimpl.imaging.filters import resize
+from refimpl.imaging.resizing import resize
 from refimpl.structured.hough import Hypothesis, cast_votes, find_hypotheses
-from refimpl.structured.leaves import Leaves, representatives
+from refimpl.structured.leaves import LeafTables, representatives
 from refimpl.structured.patches import simple_fusion
 from refimpl.structured.priors import consensus, global_prior, hull_prior, ism_prior, mix_hypotheses
 
@@ -19,10 +19,10 @@ CELL = 4  # in pixels: the spacing of the voters, and the size of a cell of the 
 
 
 @dataclass
-class ImageEvidence:
+class ForestResponse:
     """Distributions are (H, W, K), or (1, 1, K) if they are the same everywhere."""
 
-    tables: list[Leaves]  # one for each tree
+    tables: list[LeafTables]  # one for each tree
     leaves: Ints  # (T, H, W) the leaf that each pixel reached in each tree
     window: int  # side of the label patch
     peaks: int
@@ -96,15 +96,15 @@ class ImageEvidence:
 @dataclass(frozen=True)
 class Predictor:
     spaces: tuple[str, ...]  # the label spaces that it needs the forest to be trained on
-    compute: Callable[[ImageEvidence], Floats]
+    compute: Callable[[ForestResponse], Floats]
 
 
 PREDICTORS = {
     "local": Predictor(("local",), lambda e: e.local),
-    "small": Predictor(("patch",), ImageEvidence.small),
-    "hull": Predictor(("local", "hough"), ImageEvidence.hull),
-    "ism": Predictor(("local", "hough", "binary patch"), ImageEvidence.ism),
-    "global": Predictor(("local", "global"), ImageEvidence.image_wide),
+    "small": Predictor(("patch",), ForestResponse.small),
+    "hull": Predictor(("local", "hough"), ForestResponse.hull),
+    "ism": Predictor(("local", "hough", "binary patch"), ForestResponse.ism),
+    "global": Predictor(("local", "global"), ForestResponse.image_wide),
     "consensus-small": Predictor(("local",), lambda e: consensus(e.local, e.window)),
     "consensus-global": Predictor(("local",), lambda e: consensus(e.local, None)),
 }

@@ -6,21 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from refimpl.base.workers import Workers
 from refimpl.rf2.estimates import bond_probability, log_count_ratio, pair_probability
-from refimpl.rf2.evidence import Evidence, pair_histogram
-from refimpl.rf2.examples import Examples
 from refimpl.rf2.graph import FAR, NESTED, RELATIONS, TOUCHING
 from refimpl.rf2.posterior import log_posterior
 from refimpl.rf2.potentials import (
     NODE_SMOOTHING,
     PAIR_SMOOTHING,
-    Votes,
+    LeafCounts,
     degree_weights,
     node_terms,
     plausible_classes,
     region_field,
 )
-from refimpl.workers import Workers
+from refimpl.rf2.region_forest import RegionForest, pair_histogram
+from refimpl.rf2.samples import RegionSamples
 from tests.rf2.test_graph import STRIPES
 
 TREES = 3
@@ -31,9 +31,11 @@ def forest():
     """A forest on eight images of five regions, and the descriptors of a new image."""
     rng = np.random.default_rng(0)
     labels = rng.random((8, 5, 3)) < [0.6, 0.3, 0.3]
-    examples = Examples.join([Examples.of_image(STRIPES, rng.random((5, 4)), y) for y in labels])
+    examples = RegionSamples.join(
+        [RegionSamples.of_image(STRIPES, rng.random((5, 4)), y) for y in labels]
+    )
     growth = {"candidates": 5, "max_depth": 3, "min_leaf": 4}
-    return Evidence.learn(examples, TREES, 0, Workers(), **growth), labels, rng.random((5, 4))
+    return RegionForest.learn(examples, TREES, 0, Workers(), **growth), labels, rng.random((5, 4))
 
 
 def looped_counts(forest, same_relation):
@@ -70,7 +72,7 @@ def test_psi_equals_a_loop_over_pairs_and_is_symmetric(seed, count):
 )
 def test_the_printed_field_is_the_product_of_smoothed_leaf_counts(forest, variant, same_relation):
     evidence, _, descriptors = forest
-    field = region_field(Votes.of(evidence, descriptors), STRIPES.relations, variant, 0, False)
+    field = region_field(LeafCounts.of(evidence, descriptors), STRIPES.relations, variant, 0, False)
     phi, psi = looped_counts(forest, same_relation)
     phi += NODE_SMOOTHING * TREES * evidence.prior
     psi += PAIR_SMOOTHING * TREES * np.outer(evidence.prior, evidence.prior)
@@ -118,7 +120,10 @@ def test_each_relation_weighs_one_for_the_average_node():
 
 def test_votes_for_some_classes_are_part_of_the_votes_for_all(forest):
     evidence, _, descriptors = forest
-    every, some = Votes.of(evidence, descriptors), Votes.of(evidence, descriptors, np.array([0, 2]))
+    every, some = (
+        LeafCounts.of(evidence, descriptors),
+        LeafCounts.of(evidence, descriptors, np.array([0, 2])),
+    )
     assert np.array_equal(some.pair_counts, every.pair_counts[..., ::2, ::2])
     assert np.allclose(node_terms(some, 1), node_terms(every, 1)[:, ::2])
 

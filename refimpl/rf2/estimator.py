@@ -9,23 +9,23 @@ from typing import ClassVar, Self
 import numpy as np
 
 from refimpl.arrays import Array, Bools, Floats, Ints
+from refimpl.base.intensity import IntensityScaler
+from refimpl.base.parameters import setting
+from refimpl.base.segmenter import Segmenter
+from refimpl.base.training_set import TrainingSet
+from refimpl.base.validation import checked_image
+from refimpl.base.workers import Progress, Workers
 from refimpl.errors import MAX_CLASSES, InputError
-from refimpl.imaging.colour import checked_image
-from refimpl.imaging.filters import shape_within
 from refimpl.imaging.hierarchy import region_hierarchy
-from refimpl.intake import Intake, shrink
+from refimpl.imaging.resizing import shape_within, shrink
 from refimpl.rf2.boxes import box_labels, checked_boxes
 from refimpl.rf2.chain import Field, map_beliefs
 from refimpl.rf2.descriptors import Vocabulary, describe
-from refimpl.rf2.evidence import Evidence
-from refimpl.rf2.examples import Examples, mask_labels
 from refimpl.rf2.graph import RegionGraph, region_graph
-from refimpl.rf2.potentials import Votes, region_field
+from refimpl.rf2.potentials import LeafCounts, region_field
+from refimpl.rf2.region_forest import RegionForest
+from refimpl.rf2.samples import RegionSamples, mask_labels
 from refimpl.scrf.estimator import ContourForest
-from refimpl.segmenter import Segmenter
-from refimpl.settings import setting
-from refimpl.training import TrainingSet
-from refimpl.workers import Progress, Workers
 
 SMALL_REGION = 0.01  # of the image; smaller regions merge sooner
 PAPER_LEAF, LEAVES_PER_CLASS = 20, 50
@@ -35,13 +35,13 @@ Labeller = Callable[[RegionGraph], Bools]
 
 
 @dataclass(frozen=True)
-class LearnedField:
+class RegionModel:
     vocabulary: Vocabulary
-    evidence: Evidence
+    evidence: RegionForest
 
 
 @dataclass(kw_only=True)
-class RandomForestField(Segmenter[LearnedField]):
+class RandomForestField(Segmenter[RegionModel]):
     """Labels the regions of an image jointly. `balance=0, weighted=False` is eq. 1 as printed."""
 
     method: ClassVar[str] = "rf2"
@@ -75,7 +75,7 @@ class RandomForestField(Segmenter[LearnedField]):
         if len(images) != len(boxes) or not len(images):
             raise InputError("give one or more images, and one list of boxes for each")
         images = [checked_image(image) for image in images]
-        intake = Intake.of(images)
+        intake = IntensityScaler.of(images)
         working = [shrink(intake.levels(i), shape_within(i.shape, self.max_pixels)) for i in images]
         boxes = [checked_boxes(b, i.shape, w.shape) for b, i, w in zip(boxes, images, working)]
         classes = np.union1d(0, np.concatenate(boxes)[:, 4])
@@ -92,13 +92,13 @@ class RandomForestField(Segmenter[LearnedField]):
         contours = ContourForest(seed=self.seed).contours(image)
         return region_graph(region_hierarchy(contours, self.regions, SMALL_REGION)), contours
 
-    def votes(self, image: Array) -> tuple[RegionGraph, Votes]:
+    def votes(self, image: Array) -> tuple[RegionGraph, LeafCounts]:
         """The regions of a `working_image`, and what the forest has counted in their leaves."""
         graph, contours = self.graph(image)
         descriptors = describe(graph, image, contours, self.learned.vocabulary)
-        return graph, Votes.of(self.learned.evidence, descriptors)
+        return graph, LeafCounts.of(self.learned.evidence, descriptors)
 
-    def field(self, graph: RegionGraph, votes: Votes) -> Field:
+    def field(self, graph: RegionGraph, votes: LeafCounts) -> Field:
         """The random field over the regions, whose labels stand for `votes.classes`."""
         return region_field(votes, graph.relations, self.variant, self.balance, self.weighted)
 
@@ -106,10 +106,10 @@ class RandomForestField(Segmenter[LearnedField]):
         """Anneal the field: each region's distribution (N, k) in the MAP state."""
         return map_beliefs(field, self.sweeps * len(field.node), np.random.default_rng(self.seed))
 
-    def grow(self, examples: Examples, workers: Workers) -> Evidence:
+    def grow(self, examples: RegionSamples, workers: Workers) -> RegionForest:
         """The forest, with its histograms."""
         affordable = max(len(examples.labels) // (LEAVES_PER_CLASS * examples.class_count), 1)
-        return Evidence.learn(
+        return RegionForest.learn(
             examples,
             self.trees,
             self.seed,
@@ -119,7 +119,7 @@ class RandomForestField(Segmenter[LearnedField]):
             min_leaf=self.min_leaf or min(PAPER_LEAF, affordable),
         )
 
-    def _learn(self, data: TrainingSet, workers: Workers) -> LearnedField:
+    def _learn(self, data: TrainingSet, workers: Workers) -> RegionModel:
         labellers = [
             partial(mask_labels, mask=y, class_count=data.class_count) for y in data.labels
         ]
@@ -127,18 +127,18 @@ class RandomForestField(Segmenter[LearnedField]):
 
     def _learn_regions(
         self, images: Sequence[Array], labellers: Sequence[Labeller], workers: Workers
-    ) -> LearnedField:
+    ) -> RegionModel:
         vocabulary = Vocabulary.learn(images, self.seed, workers)
         parts = workers.map(
             partial(self._examples, vocabulary), [*zip(images, labellers)], "regions"
         )
-        return LearnedField(vocabulary, self.grow(Examples.join(parts), workers))
+        return RegionModel(vocabulary, self.grow(RegionSamples.join(parts), workers))
 
-    def _examples(self, vocabulary: Vocabulary, item: tuple[Array, Labeller]) -> Examples:
+    def _examples(self, vocabulary: Vocabulary, item: tuple[Array, Labeller]) -> RegionSamples:
         image, labeller = item
         graph, contours = self.graph(image)
         descriptors = describe(graph, image, contours, vocabulary)
-        return Examples.of_image(graph, descriptors, labeller(graph))
+        return RegionSamples.of_image(graph, descriptors, labeller(graph))
 
     def _posterior(self, image: Array) -> Floats:
         graph, votes = self.votes(image)

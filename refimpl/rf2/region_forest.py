@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from refimpl.arrays import Counts, Floats, Ints
+from refimpl.base.workers import Workers
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import descriptor_tree
 from refimpl.forest.histograms import leaf_histograms, normalise
 from refimpl.forest.tree import Tree
-from refimpl.rf2.examples import Examples
 from refimpl.rf2.graph import RELATIONS
-from refimpl.workers import Workers
+from refimpl.rf2.samples import RegionSamples
 
 
 def pair_histogram(
@@ -35,7 +35,7 @@ def pair_histogram(
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RegionForest:
     """T trees, and the M training examples that fill their leaves.
 
     Ψ is kept as its factors, which are far smaller, and multiplied out for the leaves that an
@@ -45,12 +45,12 @@ class Evidence:
     trees: list[Tree]
     leaves: Ints  # (T, M)
     labels: Ints  # (M,)
-    relations: sparse.csr_array  # (M, M), as in `Examples`
+    relations: sparse.csr_array  # (M, M), as in `RegionSamples`
     class_count: int
 
     @classmethod
     def learn(
-        cls, examples: Examples, trees: int, seed: int, workers: Workers, **growth: int
+        cls, examples: RegionSamples, trees: int, seed: int, workers: Workers, **growth: int
     ) -> Self:
         """Grow each tree on a bootstrap sample, then drop every example through it.
 

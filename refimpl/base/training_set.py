@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from refimpl.arrays import Array, Counts, Ints
+from refimpl.base.intensity import IntensityScaler
+from refimpl.base.validation import checked_image
 from refimpl.errors import MAX_CLASSES, InputError
-from refimpl.imaging.colour import checked_image
-from refimpl.imaging.filters import shape_within, shrink_labels
-from refimpl.intake import Intake, shrink
+from refimpl.imaging.resizing import shape_within, shrink, shrink_labels
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class TrainingSet:
 
 def prepare(
     images: Sequence[Array], masks: Sequence[Array], max_pixels: int
-) -> tuple[TrainingSet, Intake, Ints]:
+) -> tuple[TrainingSet, IntensityScaler, Ints]:
     """The training set, the intake that made its images, and the user's id of each class."""
     if any(isinstance(given, np.ndarray) and given.ndim < 3 for given in (images, masks)):
         raise InputError("fit takes sequences of arrays; for one image, use fit([image], [mask])")
@@ -48,7 +48,7 @@ def prepare(
     ids = [_ids(mask) for mask in masks]
     classes = np.unique(np.concatenate(ids))
     _check_classes(classes)
-    intake = Intake.of(images)
+    intake = IntensityScaler.of(images)
     data = TrainingSet([], [], len(classes))
     for image, mask, present in zip(images, masks, ids):
         if len(present):

@@ -8,15 +8,15 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 from refimpl.arrays import Array, Floats, Ints
-from refimpl.imaging.colour import as_floats, checked_image
-from refimpl.imaging.filters import resize_labels
+from refimpl.imaging.colour import as_floats
+from refimpl.imaging.resizing import resize_labels
 
 _GAP, _TITLE_HEIGHT = 8, 20
 
 
 def as_picture(image: Array) -> Array:
     """Any image, or a map in [0, 1]. Of many channels, the mean is shown."""
-    values = as_floats(checked_image(image))
+    values = as_floats(np.atleast_3d(image))
     if values.shape[2] != 3:
         values = np.repeat(values.mean(axis=2, keepdims=True), 3, axis=2)
     return np.rint(values * 255).astype(np.uint8)
@@ -67,7 +67,7 @@ def panels(pictures: Mapping[str, Array], columns: int | None = None, width: int
     columns = columns or len(cells)
     step_x, step_y = width + _GAP, max(map(len, cells)) + _TITLE_HEIGHT + _GAP
     sheet = Image.new("RGB", (columns * step_x + _GAP, -(-len(cells) // columns) * step_y), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)
+    pen, font = ImageDraw.TreeSample(sheet), ImageFont.load_default(13)
     for index, (title, cell) in enumerate(zip(pictures, cells)):
         left, top = index % columns * step_x + _GAP, index // columns * step_y
         pen.text((left, top + 3), title, fill="black", font=font)
