@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 from refimpl.errors import InputError
 
 if TYPE_CHECKING:
-    from refimpl.api import load
+    from refimpl.api import RandomForestField, load
     from refimpl.extensions.combined.estimator import CombinedSegmenter
     from refimpl.extensions.context.estimator import ContextForest
     from refimpl.extensions.refined.estimator import RefinedContours
-    from refimpl.rf2.estimator import RandomForestField
     from refimpl.scrf.estimator import ContourForest
     from refimpl.structured.estimator import StructuredForest
 

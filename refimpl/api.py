@@ -1,17 +1,30 @@
-"""The methods by name, and `load`."""
+"""The methods by name, `load`, and the wiring of one paper to another."""
 
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+from refimpl.arrays import Array, Floats
+from refimpl.base.migration import from_format_1
+from refimpl.base.saving import unpack_fitted
 from refimpl.base.segmenter import Segmenter
 from refimpl.errors import InputError
 from refimpl.extensions.combined.estimator import CombinedSegmenter
 from refimpl.extensions.context.estimator import ContextForest
 from refimpl.extensions.refined.estimator import RefinedContours
 from refimpl.files.models import read_model
-from refimpl.rf2.estimator import RandomForestField
+from refimpl.rf2.estimator import BaseRandomForestField
 from refimpl.scrf.estimator import ContourForest
 from refimpl.structured.estimator import StructuredForest
+
+
+@dataclass(kw_only=True, eq=False)
+class RandomForestField(BaseRandomForestField):
+    """(RF)², on the regions that SCRF's contours give."""
+
+    def find_contours(self, image: Array) -> Floats:
+        return ContourForest(seed=self.seed, rgba=False, despeckle=False).contours(image)
+
 
 CONTOUR_METHODS: dict[str, type[ContourForest]] = {
     "scrf": ContourForest,
@@ -25,10 +38,15 @@ SEGMENTERS: dict[str, type[Segmenter[Any]]] = {
 
 def load(path: str | PathLike[str]) -> Segmenter[Any]:
     """The segmenter that `save` wrote to `path`. Nothing in the file is ever run as code."""
-    header, arrays = read_model(path)
+    version, header, arrays = read_model(path)
     try:
-        return SEGMENTERS[header["method"]].restore(header, arrays)
+        if version == 1:
+            header, arrays = from_format_1(header, arrays)
+        model = SEGMENTERS[header["method"]](**header["parameters"])
+        header["parameters"] = model.get_params()
+        model.fitted = unpack_fitted(header, arrays, model.storage)
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"{path}: is not a whole refimpl model ({error}); copy it afresh, or train it again"
         ) from error
+    return model

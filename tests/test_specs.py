@@ -73,15 +73,14 @@ def test_what_a_page_names_exists(page):
 
 LAYERS = [
     {"arrays", "errors"},
-    {"imaging", "settings", "workers", "records"},
-    {"files", "metrics"},
-    {"forest", "intake"},
-    {"training"},
-    {"segmenter"},
+    {"imaging"},
+    {"files", "metrics", "forest"},
+    {"base"},
     {"scrf", "structured", "rf2"},
-    {"field"},
     {"extensions"},
-    {"api", "oracle", "demo", "experiments"},
+    {"api"},
+    {"demo"},
+    {"oracle", "experiments"},
     {"cli"},
     {"__init__", "__main__"},
 ]

@@ -1,12 +1,23 @@
+import multiprocessing
+import os
 import pickle
+import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from subprocess import PIPE
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+import refimpl
 from refimpl import ContextForest, ContourForest, InputError
+from refimpl.base import processes
 from refimpl.base.workers import Workers
 from refimpl.demo.scenes import landscape
 from refimpl.files.output import atomic_write
@@ -75,3 +86,61 @@ def test_a_dask_cluster_gives_the_results_of_one_process():
     assert (model.predict_proba(IMAGES[0]) == alone.predict_proba(IMAGES[0])).all()
     assert np.array_equal(labels, [alone.predict(image) for image in IMAGES])
     assert (contours == forest.contours(IMAGES[0])).all()
+
+
+def fail_first(ran, item):
+    ran.append(item)
+    if item == 0:
+        raise ZeroDivisionError
+    time.sleep(0.2)
+
+
+def test_a_failed_task_cancels_the_rest_on_any_executor():
+    ran = []
+    with ThreadPoolExecutor(1) as executor, pytest.raises(ZeroDivisionError):
+        Workers(20, executor).map(partial(fail_first, ran), range(20), "items")
+    assert len(ran) < 10
+
+
+def test_a_late_failure_does_not_wait_for_an_early_task():
+    released = threading.Event()
+    with ThreadPoolExecutor(2) as executor:
+        with pytest.raises(ZeroDivisionError):
+            Workers(2, executor).map(lambda n: 1 / n and released.wait(), [1, 0], "items")
+        released.set()
+
+
+def script(tmp_path, method, *lines):
+    path = tmp_path / "script.py"
+    start = f"import multiprocessing; multiprocessing.set_start_method({method!r}, force=True)"
+    imports = "import functools, os, time; from refimpl.base.workers import Workers"
+    path.write_text("\n".join([start, imports, *lines]))
+    environment = os.environ | {"PYTHONPATH": str(Path(refimpl.__file__).parents[1])}
+    return subprocess.Popen([sys.executable, path], stdout=PIPE, stderr=PIPE, env=environment)
+
+
+def test_a_script_with_no_main_guard_fails_and_does_not_hang(tmp_path):
+    work = "Workers(2).map(functools.partial(bytes.count, bytes(10**7)), [1, 2], 'items')"
+    with script(tmp_path, "spawn", work) as parent:
+        try:
+            assert b"__main__" in parent.communicate(timeout=60)[1]
+        finally:
+            parent.kill()
+    assert parent.returncode == 1
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_workers_end_when_their_parent_is_killed(method, tmp_path):
+    nap = "def nap(seconds): os.write(1, b'.'); time.sleep(seconds)"
+    work = "if __name__ == '__main__': Workers(2).map(nap, [90, 90], 'naps')"
+    with script(tmp_path, method, nap, work) as parent:
+        assert parent.stdout.read(2) == b".."
+        parent.kill()
+        parent.communicate(timeout=30)  # the pipes close only when the workers have gone
+
+
+def test_windows_gets_no_more_processes_than_it_can_wait_on(monkeypatch):
+    monkeypatch.setattr(processes, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(processes, "ProcessPoolExecutor", lambda jobs, **_: nullcontext(jobs))
+    with processes.pool_for(abs, 128) as size:
+        assert size == 61

@@ -1,69 +1,98 @@
-"""Parameter tables. One declaration gives a default, its check, and its command-line flag."""
+"""The parameters of an estimator. One declaration gives a default, a meaning and a check."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from functools import cache
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
 
 from refimpl.errors import InputError
 
 
 @dataclass(frozen=True)
-class Rule:
+class Parameter:
     """What a parameter means, and which values make sense for it."""
 
+    default: Any
     meaning: str
     kind: type  # int, float, bool, str, or tuple for several of `choices`
     low: float = 0
     high: float = math.inf
     odd: bool = False
     choices: tuple[Any, ...] = ()
+    check: Callable[[Any], None] | None = None  # raises for what the limits above cannot express
 
-    def allows(self, value: Any) -> bool:
+    def checked(self, name: str, value: Any) -> Any:
+        """The value as a plain Python one, fit for JSON, or an error that says what would do."""
+        if value is None and self.default is None:
+            return None
+        if not self._allows(value):
+            raise InputError(f"{name} is {value!r}; give {self._wanted()} ({self.meaning})")
+        if self.check is not None:
+            self.check(value)
+        return self.kind(value)
+
+    def _allows(self, value: Any) -> bool:
         if self.kind is tuple:
             return isinstance(value, tuple | list) and all(v in self.choices for v in value)
         if self.choices or self.kind is bool:
-            return value in (self.choices or (False, True))
+            return np.isscalar(value) and value in (self.choices or (False, True))
         is_number = isinstance(value, Integral if self.kind is int else Real)
         return is_number and self.low <= value <= self.high and (not self.odd or value % 2 == 1)
 
-    def __str__(self) -> str:
+    def _wanted(self) -> str:
         if self.choices or self.kind is bool:
             listing = ", ".join(map(repr, self.choices or (False, True)))
             return f"a list of some of {listing}" if self.kind is tuple else f"one of {listing}"
-        number = (
-            "an odd number" if self.odd else "a whole number" if self.kind is int else "a number"
-        )
-        bounded = self.high < math.inf
-        return f"{number} from {self.low} " + (f"to {self.high}" if bounded else "up")
+        number = "a whole number" if self.kind is int else "a number"
+        upper = f"to {self.high}" if self.high < math.inf else "up"
+        return f"{'an odd number' if self.odd else number} from {self.low} {upper}"
 
 
-def setting(default: Any, meaning: str, kind: type | None = None, **limits: Any) -> Any:
+def parameter(default: Any, meaning: str, kind: type | None = None, **limits: Any) -> Any:
     """Declare a parameter. One whose default is None may stay None, and needs its `kind`."""
-    rule = Rule(meaning, kind or type(default), **limits)
-    return field(default=default, metadata={"rule": rule})
+    declared = Parameter(default, meaning, kind or type(default), **limits)
+    return field(default=default, metadata={"parameter": declared})
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Estimator:
-    """The base of every estimator: its parameters are checked when it is made."""
+    """The base of all six methods. A parameter is checked whenever it is set."""
 
-    seed: int = setting(0, "seed of all random draws")
+    seed: int = parameter(0, "seed of all random draws")
+    rgba: bool = parameter(True, "an array of four channels is RGBA, and not four bands")
 
-    def __post_init__(self) -> None:
-        for name, (default, rule) in self.rules().items():
-            value = getattr(self, name)
-            if value is None and default is None:
-                continue
-            if not rule.allows(value):
-                raise InputError(f"{name} is {value!r}; give {rule} ({rule.meaning})")
-            setattr(self, name, rule.kind(value))  # a plain Python value, fit for JSON
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.parameters():
+            value = self.parameters()[name].checked(name, value)
+        super().__setattr__(name, value)
 
     @classmethod
-    def rules(cls) -> dict[str, tuple[Any, Rule]]:
-        """Each parameter's default and rule."""
-        return {f.name: (f.default, f.metadata["rule"]) for f in fields(cls) if f.metadata}
+    @cache
+    def parameters(cls) -> dict[str, Parameter]:
+        """The declaration of each parameter, by name."""
+        return {f.name: f.metadata["parameter"] for f in fields(cls) if f.metadata}
 
-    def settings(self) -> dict[str, Any]:
-        """The parameters, as keyword arguments that would make this estimator again."""
-        return {name: getattr(self, name) for name in self.rules()}
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The keyword arguments that would make this estimator again, as in scikit-learn."""
+        return {name: getattr(self, name) for name in self.parameters()}
+
+    def set_params(self, **values: Any) -> Self:
+        """Set all of the given parameters or, if one is wrong, none."""
+        declared = self.parameters()
+        for name, value in values.items():
+            if name not in declared:
+                raise InputError(f"{name} is no parameter; choose from {', '.join(declared)}")
+            declared[name].checked(name, value)
+        for name, value in values.items():
+            setattr(self, name, value)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags  # only scikit-learn calls this
+
+        # Not a "classifier", whose folds would be stratified: here one sample is a whole image.
+        return Tags(estimator_type=None, target_tags=TargetTags(required=True))

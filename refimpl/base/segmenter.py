@@ -1,66 +1,64 @@
-"""What the four segmenters share: fit, predict and save, around each one's own method."""
+"""The interface of the four segmenters, around each one's own method."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from os import PathLike
-from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar, get_type_hints
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from refimpl.arrays import Array, Floats, Ints
-from refimpl.base.intensity import IntensityScaler, Magnification
-from refimpl.base.parameters import Estimator
-from refimpl.base.saving import flatten, rebuild
-from refimpl.base.training_set import TrainingSet, prepare
-from refimpl.base.validation import checked_image
+from refimpl.base.parameters import Estimator, parameter
+from refimpl.base.preprocessing import Preprocessor, numbered
+from refimpl.base.report import TrainingReport
+from refimpl.base.saving import FittedModel, Storage, write_fitted
+from refimpl.base.scale import SCALES
+from refimpl.base.scale_search import measured_scale
+from refimpl.base.tiling import SLACK, by_tiles
+from refimpl.base.training_set import TrainingSet
+from refimpl.base.validation import checked_mask, checked_pairs, classes_in
 from refimpl.base.workers import Progress, Workers
 from refimpl.errors import InputError
-from refimpl.files.models import write_model
-from refimpl.imaging.resizing import resize, resized_argmax, shape_within, shrink, tiles
+from refimpl.imaging.resizing import resize, resized_argmax
+from refimpl.metrics.labels import label_scores
+
+FREE_AFTER_FIT = "scale", "rgba"  # these describe the images at hand, and not the trees
 
 Learned = TypeVar("Learned")
 
 
-@dataclass(frozen=True)
-class Terms:
-    """How the user's images and class ids map to those that a method works with."""
-
-    intake: IntensityScaler
-    magnification: Magnification
-    classes: Ints
+class NotFittedError(InputError, AttributeError):
+    """An `AttributeError` too, so that `hasattr(model, "classes")` is false before `fit`."""
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Segmenter(Estimator, ABC, Generic[Learned]):
     """Gives each pixel a class. A method supplies `_learn` and `_posterior`."""
 
     method: ClassVar[str]  # its name in model files and on the command line
     max_pixels: ClassVar[int]  # the most that it works on at once
+    storage: ClassVar[Storage]
 
-    legend: dict[str, Any] | None = field(default=None, init=False, repr=False)
-    """How the training masks were encoded, if the command line read them."""
-    _fitted: tuple[Terms, Learned] | None = field(default=None, init=False, repr=False)
+    scale: str | None = parameter(
+        None,
+        "native: a pixel is a pixel; fit: each image is a whole scene, resized to the training "
+        "size; if unset, only images of about the training size are taken",
+        str,
+        choices=SCALES,
+    )
+    fitted: FittedModel[Learned] | None = field(default=None, init=False, repr=False)
 
     @abstractmethod
     def _learn(self, data: TrainingSet, workers: Workers) -> Learned:
-        """A frozen dataclass that `records.flatten` can store."""
+        """The trees and tables."""
 
     @abstractmethod
     def _posterior(self, image: Array) -> Floats:
         """Class probabilities (h, w, K) for a uint8 image (H, W, C), at that size or smaller."""
-
-    def _priors(self, image: Array) -> dict[str, Floats]:
-        """The named factors of the posterior, each (h, w, K)."""
-        raise InputError(f"the {self.method} method has no priors; use another method")
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if self._fitted is not None and name in self.rules():
-            raise InputError(f"the model was fitted with its present {name}; fit a new model")
-        super().__setattr__(name, value)
 
     def fit(
         self,
@@ -73,8 +71,14 @@ class Segmenter(Estimator, ABC, Generic[Learned]):
     ) -> Self:
         """Learn from images (H, W) or (H, W, C), and masks (H, W) of ids with -1 for unlabelled."""
         workers = Workers(jobs, executor, progress)
-        data, intake, classes = prepare(images, masks, self.max_pixels)
-        return self._keep(self._learn(data, workers), intake, data.images, classes)
+        images, masks = checked_pairs(images, masks, self.rgba, checked_mask)
+        classes = classes_in(masks)
+        labels = [numbered(mask, classes) for mask in masks]
+        scale = self.scale or measured_scale(images, labels, partial(self._trial, workers))
+        preprocessor = Preprocessor.fit(images, labels, classes, scale, self._shrinks_to)
+        learned = self._learn(preprocessor.training_set(images, labels, self.max_pixels), workers)
+        self.fitted = FittedModel(self.get_params(), preprocessor, learned, metadata={})
+        return self
 
     def predict(self, image: Array) -> Ints:
         """The most probable class id of each pixel, (H, W)."""
@@ -97,73 +101,74 @@ class Segmenter(Estimator, ABC, Generic[Learned]):
             raise InputError("predict_many takes a sequence of images; for one, use predict")
         return Workers(jobs, executor, progress).map(self.predict, list(images), "images")
 
-    def priors(self, image: Array) -> dict[str, Floats]:
-        """The distributions whose product is the posterior, by name, each (h, w, K).
+    def score(self, images: Sequence[Array], masks: Sequence[Array]) -> float:
+        """The average Jaccard index of the predictions, over the classes in the masks."""
+        images, masks = checked_pairs(images, masks, False, checked_mask)
+        return label_scores(self.predict_many(images), masks).average_jaccard
 
-        They have the size at which the model worked, which is smaller than a large image. A field
-        so wide that `predict` tiles it is shrunk to one tile here.
-        """
-        image = self.working_image(image)
-        priors = self._priors(shrink(image, shape_within(image.shape, self.max_pixels)))
-        return dict(zip(priors, np.broadcast_arrays(*priors.values())))
+    def working_image(self, image: Array) -> Array:
+        """The image as the method sees it: uint8 (h, w, C), on the training images' scale."""
+        return self._current().preprocessor.new_image(image, self.scale, self.rgba)
 
-    @classmethod
-    def has_priors(cls) -> bool:
-        return cls._priors is not Segmenter._priors
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file that `refimpl.load` reads."""
+        current = replace(self._current(), parameters=self.get_params())
+        write_fitted(path, self.method, current, self.storage)
 
     @property
     def classes(self) -> Ints:
         """The class ids that the training masks had, in increasing order."""
-        return self._state()[0].classes
+        return self._current().preprocessor.classes
 
     @property
     def learned(self) -> Learned:
         """The trees and tables, for study."""
-        return self._state()[1]
+        return self._current().learned
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write one file that `refimpl.load` reads."""
-        terms, learned = self._state()
-        header = {"method": self.method, "settings": self.settings(), "legend": self.legend}
-        write_model(Path(path), header, flatten(terms, "terms") | flatten(learned, "learned"))
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """Any JSON values, which are saved with the model. `fit` empties it."""
+        return self._current().metadata
 
-    @classmethod
-    def restore(cls, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Self:
-        """The model that `save` wrote as this header and these arrays."""
-        model = cls(**header["settings"])
-        learned = rebuild(get_type_hints(cls._learn)["return"], "learned", arrays)
-        model._fitted, model.legend = (rebuild(Terms, "terms", arrays), learned), header["legend"]
-        return model
+    @property
+    def report(self) -> TrainingReport:
+        """What training chose, and for some methods each class's held-out Jaccard index."""
+        size = self._current().preprocessor.size
+        shrunk = {"zoom": size.zoom} if size.zoom < 1 else {}
+        return TrainingReport({"scale": size.scale, **shrunk}, {})
 
-    def _keep(
-        self, learned: Learned, intake: IntensityScaler, images: list[Array], classes: Ints
-    ) -> Self:
-        """Become the model that was fitted to these working images, and forget any earlier one."""
-        self._fitted = Terms(intake, Magnification.of(images), classes), learned
-        self.legend = None
-        return self
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "learned")
 
-    def _state(self) -> tuple[Terms, Learned]:
-        if self._fitted is None:
-            raise InputError("the model is not fitted; call fit(images, masks), or load a model")
-        return self._fitted
+    @property
+    def _shrinks_to(self) -> float:
+        return math.inf if self.scale == "native" else self.max_pixels
 
-    def working_image(self, image: Array) -> Array:
-        """The image as the method sees it: uint8 (h, w, C), on the training images' scale."""
-        terms, image = self._state()[0], checked_image(image)
-        levels = terms.intake.levels(image)
-        terms.intake.check_depth(image)
-        return terms.magnification.matched(levels, self.max_pixels)
+    def _current(self) -> FittedModel[Learned]:
+        if self.fitted is None:
+            raise NotFittedError("the model is not fitted; call fit(images, masks), or load one")
+        for name, value in self.fitted.parameters.items():
+            if name not in FREE_AFTER_FIT and getattr(self, name) != value:
+                raise NotFittedError(
+                    f"the model was fitted with {name}={value!r}; set that again, or call fit"
+                )
+        return self.fitted
+
+    def _trial(
+        self, workers: Workers, scale: str, images: list[Array], masks: list[Ints]
+    ) -> Callable[[Array], Ints]:
+        return replace(self, scale=scale).fit(images, masks, **workers.keywords).predict
 
     def _at_full_size(self, image: Array, enlarge: Callable[..., Array]) -> Array:
-        """The posterior, enlarged. A wide field at the training magnification is done in tiles."""
         working, shape = self.working_image(image), np.shape(image)[:2]
-        if working.shape[:2] != shape or shape == shape_within(shape, self.max_pixels):
+        if working[..., 0].size <= SLACK * self.max_pixels:
             return enlarge(self._posterior(working), shape)
-        result = None
-        for tile, core in tiles(shape, math.isqrt(self.max_pixels)):
-            piece = enlarge(self._posterior(working[tile]), working[tile].shape)
-            if result is None:
-                result = np.empty(shape + piece.shape[2:], piece.dtype)
-            result[tile][core] = piece[core]
-        return np.asarray(result)
+        if working.shape[:2] != shape:
+            return enlarge(self._by_tiles(working, resize), shape)
+        return self._by_tiles(working, enlarge)  # so labels need no room for all the probabilities
+
+    def _by_tiles(self, image: Array, enlarge: Callable[..., Array]) -> Array:
+        def labelled(tile: Array) -> Array:
+            return enlarge(self._posterior(tile), tile.shape)
+
+        return by_tiles(labelled, image, self.max_pixels)

@@ -1,15 +1,15 @@
 """Map a function over trees or images: here, on local processes, or on any executor."""
 
-import multiprocessing
+import math
 import os
-import signal
-import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, as_completed
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypeVar
 
+from refimpl.base.processes import call_function, pool_for
 from refimpl.errors import InputError
 
 Item = TypeVar("Item")
@@ -37,6 +37,11 @@ class Workers:
             raise InputError(
                 f"jobs is {self.jobs!r}; give a whole number of 1 or more, or use executor="
             )
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """These workers as the keyword arguments of `fit`, `predict_many` or `contours`."""
+        return {"jobs": self.jobs, "executor": self.executor, "progress": self.progress}
 
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], stage: str
@@ -74,10 +79,10 @@ def cores() -> int:
 def _on_executor(
     function: Callable[[Item], Result], items: Sequence[Item], tasks: int, executor: Executor
 ) -> Iterator[Result]:
-    size = -(-len(items) // tasks) or 1
+    size = max(math.ceil(len(items) / tasks), 1)
     batches = [items[start : start + size] for start in range(0, len(items), size)]
-    for future in [executor.submit(_run_batch, function, batch) for batch in batches]:
-        yield from future.result()
+    for results in _in_order([executor.submit(_run_batch, function, batch) for batch in batches]):
+        yield from results
 
 
 def _run_batch(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
@@ -87,31 +92,20 @@ def _run_batch(function: Callable[[Item], Result], batch: Sequence[Item]) -> lis
 def _on_processes(
     function: Callable[[Item], Result], items: Sequence[Item], jobs: int
 ) -> Iterator[Result]:
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(jobs, initializer=_adopt, initargs=(function,)) as pool:
-        try:
-            futures = [pool.submit(_run_adopted, item) for item in items][::-1]
-            while futures:
-                yield futures.pop().result()
-        except BaseException:
-            # Leaving the pool would wait for running tasks, and Ctrl-C should not.
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
-            raise
+    with pool_for(function, jobs) as pool:
+        yield from _in_order([pool.submit(call_function, item) for item in items])
 
 
-_adopted: Callable[[Any], Any]
-
-
-def _adopt(function: Callable[[Any], Any]) -> None:
-    global _adopted
-    _adopted = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding removes half-written files
-
-
-def _run_adopted(item: Any) -> Any:
+def _in_order(futures: list[Future[Result]]) -> Iterator[Result]:
+    """The results. The first failure is raised when it happens, and cancels what has not begun."""
+    waiting = deque(futures)
+    finished = as_completed(set(futures))
+    futures.clear()  # so that a result is freed once it has been used
     try:
-        return _adopted(item)
-    except SystemExit:
-        os._exit(1)  # or the pool would catch it, and hand this worker its next item
+        for future in finished:
+            future.result()
+            while waiting and waiting[0].done():
+                yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()

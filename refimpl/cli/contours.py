@@ -20,5 +20,5 @@ def run(args: Namespace) -> int:
 
 
 def _write(forest: ContourForest, image: Array, task: batch.Task) -> None:
-    contours = forest.contours(image, jobs=task.workers.jobs, progress=task.workers.progress)
+    contours = forest.contours(image, **task.workers.keywords)
     write_image(task.paths["*.png"], contours)

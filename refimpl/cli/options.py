@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from refimpl.base.parameters import Estimator, Rule
+from refimpl.base.parameters import Estimator, Parameter
 from refimpl.base.workers import Workers, cores
 from refimpl.errors import InputError
 
@@ -36,14 +36,15 @@ def add_mask_options(parser: ArgumentParser) -> None:
 def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Estimator]]) -> None:
     """`--method`, whose default is the first, and a flag for each parameter of each method."""
     parser.add_argument("--method", choices=list(methods), default=next(iter(methods)))
-    uses: dict[str, list[tuple[str, Any, Rule]]] = {}
+    uses: dict[str, list[tuple[str, Parameter]]] = {}
     for method, estimator in methods.items():
-        for name, (default, rule) in estimator.rules().items():
-            uses.setdefault(name, []).append((method, default, rule))
+        for name, declared in estimator.parameters().items():
+            uses.setdefault(name, []).append((method, declared))
+    del uses["rgba"]  # a file says itself whether it has an alpha channel
     group = parser.add_argument_group("parameters, with each method's default")
     for name, users in uses.items():
-        defaults = ", ".join(f"{method}: {_shown(default)}" for method, default, _ in users)
-        rule = users[0][2]
+        defaults = ", ".join(f"{method}: {_shown(each.default)}" for method, each in users)
+        rule = users[0][1]
         text = f"{rule.meaning} [{defaults}]".replace("%", "%%")
         group.add_argument(_flag(name), default=SUPPRESS, help=text, **_parsing(rule))
 
@@ -51,8 +52,8 @@ def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Estima
 def estimator(args: Namespace, methods: Mapping[str, type[Method]]) -> Method:
     """The chosen method, with the parameters that were given."""
     chosen = methods[args.method]
-    given = {n: getattr(args, n) for m in methods.values() for n in m.rules() if n in args}
-    for name in given.keys() - chosen.rules().keys():
+    given = {n: getattr(args, n) for m in methods.values() for n in m.parameters() if n in args}
+    for name in given.keys() - chosen.parameters().keys():
         raise InputError(f"--method {args.method} has no {_flag(name)}; leave it out")
     return chosen(**given)
 
@@ -93,7 +94,7 @@ def _shown(default: Any) -> str:
     )
 
 
-def _parsing(rule: Rule) -> dict[str, Any]:
+def _parsing(rule: Parameter) -> dict[str, Any]:
     if rule.kind is bool:
         return {"action": BooleanOptionalAction}
     if rule.kind is tuple:

@@ -16,6 +16,7 @@ from refimpl.files.images import write_image
 from refimpl.files.legend import Legend
 from refimpl.files.output import atomic_write
 from refimpl.imaging.drawing import blend, overlay, panels
+from refimpl.structured.product import ProductSegmenter
 
 # Extras go in folders of their own, so that `score` finds only masks in DIR.
 EXTRAS = {
@@ -28,15 +29,19 @@ EXTRAS = {
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
     batch.add_options(parser)
+    scale = Segmenter.parameters()["scale"]
+    parser.add_argument("--scale", choices=scale.choices, help=f"{scale.meaning} [as in training]")
     for name, (_, meaning) in EXTRAS.items():
         parser.add_argument(f"--{name}", action="store_true", help=f"in DIR/{name}: {meaning}")
 
 
 def run(args: Namespace) -> int:
     model = load(args.model)
-    if args.priors and not model.has_priors():
+    if args.priors and not isinstance(model, ProductSegmenter):
         raise InputError(f"{args.model}: the {model.method} method has no priors; drop --priors")
-    legend = Legend.from_json(model.legend) if model.legend else Legend.from_ids(model.classes)
+    model.scale = args.scale or model.scale
+    stored = model.metadata.get("legend")
+    legend = Legend.from_json(stored) if stored else Legend.from_ids(model.classes)
     extras = [path for name, (paths, _) in EXTRAS.items() if getattr(args, name) for path in paths]
     job = partial(_write, model, legend)
     return batch.run(args, job, [f"*{legend.suffix}", *extras], [args.model])
@@ -54,7 +59,7 @@ def _write(model: Segmenter[Any], legend: Legend, image: Array, task: batch.Task
 
     if path := task.paths.get("overlay/*.png"):
         write_image(path, overlay(image, legend.paint(labels)))
-    if path := task.paths.get("priors/*.npz"):
+    if isinstance(model, ProductSegmenter) and (path := task.paths.get("priors/*.npz")):
         priors: dict[str, Any] = model.priors(image)
         with atomic_write(path) as file:
             np.savez(file, **priors)

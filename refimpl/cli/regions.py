@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
 
 
 def _write(forest: ContourForest, image: Array, task: batch.Task) -> None:
-    contours = forest.contours(image, jobs=task.workers.jobs, progress=task.workers.progress)
+    contours = forest.contours(image, **task.workers.keywords)
     # The contours of a large image hold no more detail than the size that they were found at.
     small = region_hierarchy(resize(contours, shape_within(image.shape, forest.max_pixels)))
     finest = resize_labels(small.finest.astype(np.int32), image.shape)

@@ -34,8 +34,9 @@ def run(args: Namespace) -> int:
         require_same_size(*pair)
     print(legend.describe(), flush=True)
 
-    model.fit(images, masks, jobs=workers.jobs, progress=workers.progress)
-    model.legend = legend.to_json()
+    model.fit(images, masks, **workers.keywords)
+    model.metadata["legend"] = legend.to_json()
+    print(model.report.text(dict(zip(legend.ids, legend.names))))
     model.save(args.output)
     print(args.output)
     return 0

@@ -1,11 +1,9 @@
 """Pictures of each method at work, on scenes that are drawn here. The manual's figures too."""
 
-from dataclasses import dataclass
-
-from refimpl.arrays import Array
+from refimpl.arrays import Array, record
 
 
-@dataclass(frozen=True)
+@record
 class Figure:
     """What each module's `figures()` yields."""
 

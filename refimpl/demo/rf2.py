@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from refimpl.api import RandomForestField
 from refimpl.arrays import Array, Floats
 from refimpl.demo import Figure
 from refimpl.demo.scenes import landscape
 from refimpl.imaging.drawing import paint, palette, panels
 from refimpl.rf2.bounds import error_probability, node_rate, pair_rate
 from refimpl.rf2.chain import cooling, run_chain
-from refimpl.rf2.estimator import RandomForestField
 
 
 def figures() -> Iterator[Figure]:
@@ -56,7 +56,7 @@ def _plot(x: Floats, y: Floats, x_name: str, y_name: str) -> Array:
     """A curve on a grid from 0 to the largest x and y."""
     left, top, width, height = 45, 30, 400, 240
     sheet = Image.new("RGB", (left + width + 20, top + height + 45), "white")
-    pen, font = ImageDraw.TreeSample(sheet), ImageFont.load_default(13)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)
     for share in np.linspace(0, 1, 6):
         column, row = left + share * width, top + (1 - share) * height
         pen.line([(column, top), (column, top + height)], "lightgrey")

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from refimpl.api import RandomForestField
 from refimpl.arrays import Array, Ints
 from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Table
 from refimpl.files.msrc import CLASS_NAMES, read_split
 from refimpl.metrics.labels import label_scores
-from refimpl.rf2.estimator import RandomForestField
 from refimpl.rf2.potentials import node_terms
 
 COLUMNS = "global_recall", "average_recall", "average_jaccard"
@@ -34,7 +34,7 @@ TABLE_1 = {
 def reproduce(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
     training, (images, truths) = read_split(data, "Train"), read_split(data, "Test")
     model = RandomForestField(seed=seed)
-    model.fit(*training, jobs=workers.jobs, executor=workers.executor, progress=workers.progress)
+    model.fit(*training, **workers.keywords)
     by_row = zip(*workers.map(partial(_label, model), images, "images"))
     scores = {name: label_scores(row, truths) for name, row in zip([NODES_ALONE, *FIELDS], by_row)}
 

@@ -39,7 +39,7 @@ def reproduce(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
     rows = []
     for names in sharing.values():
         forest = StructuredForest(predictors=ROWS[names[0]][0], seed=seed)
-        forest.fit(*training, jobs=workers.jobs, progress=workers.progress)
+        forest.fit(*training, **workers.keywords)
         by_image = workers.map(partial(_label, forest, names), images, names[0])
         for name, predictions in zip(names, zip(*by_image)):
             scores = label_scores(predictions, truths)

@@ -13,7 +13,7 @@ from refimpl.errors import InputError
 from refimpl.files.output import atomic_write
 from refimpl.files.reading import PathLike, reading
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 4_000_000_000
 """The most that a model's arrays may take in memory."""
 
@@ -38,8 +38,8 @@ def write_model(path: PathLike, header: dict[str, Any], arrays: dict[str, Array]
         _check_size(archive, f"{path}: ")
 
 
-def read_model(path: PathLike) -> tuple[dict[str, Any], dict[str, Array]]:
-    """The header and the arrays that `write_model` was given. Every checksum is verified."""
+def read_model(path: PathLike) -> tuple[int, dict[str, Any], dict[str, Array]]:
+    """The format's version, the header and the arrays. Every checksum is verified."""
     with (
         reading(path, "a refimpl model", "copy it afresh, or train it again") as file,
         zipfile.ZipFile(file) as archive,
@@ -52,13 +52,13 @@ def read_model(path: PathLike) -> tuple[dict[str, Any], dict[str, Array]]:
                 f"has model format {contents['version']}, newer than the {FORMAT_VERSION} "
                 "that this refimpl reads; upgrade refimpl"
             )
-        if contents["version"] != FORMAT_VERSION or not isinstance(contents["header"], dict):
+        if contents["version"] < 1 or not isinstance(contents["header"], dict):
             raise ValueError("not a header that refimpl wrote")
         arrays = {
             name: _read_array(archive, f"{name}.npy", checksum)
             for name, checksum in contents["arrays"].items()
         }
-        return contents["header"], arrays
+        return contents["version"], contents["header"], arrays
 
 
 def _check_size(archive: zipfile.ZipFile, prefix: str = "") -> None:

@@ -1,15 +1,14 @@
 """Images laid out in one array, so that probing a neighbour is one addition and one look-up."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from refimpl.arrays import Array, Ints
+from refimpl.arrays import Array, Ints, record
 
 
-@dataclass(frozen=True)
+@record
 class Canvas:
     """Samples whose surroundings can be probed. Sample s sits at `values.flat[origins[s]]`."""
 

@@ -14,8 +14,9 @@ from refimpl.forest.tree import Tree
 
 SCORED = 512  # a node with more samples than this is judged on this many
 PIXELS_SCORED = 256  # the same for pixels, which are many and alike
-FEWEST_CANDIDATES = 24
-TESTS_PER_PLACE = 10
+LEAVES_SCORED = 8  # but on enough to fill this many leaves, or few splits would be allowed
+FEWEST_CANDIDATES = 24  # with fewer, a small node often finds no allowed split
+TESTS_PER_PLACE = 10  # the channels of a place lie together in memory, so sharing places is cheap
 
 Gain = Callable[[Nodes, Floats], Floats]
 """Scores (n, C) from nodes and `right` (n, S, C), which is 1 where a present sample goes right."""
@@ -81,7 +82,7 @@ def descriptor_tree(
         return draw_tests(rng, candidates, [VALUE], descriptors.shape[1], square(1))
 
     objective = random_search(canvas, draw, class_gain(labels), min_leaf, rng)
-    scored = max(SCORED, 8 * min_leaf)
+    scored = max(SCORED, LEAVES_SCORED * min_leaf)
     return grow(
         canvas,
         samples,
@@ -110,7 +111,6 @@ def pixel_tree(
     def draw(samples: int) -> SplitTests:
         # Most nodes are small, and there a better split is worth little.
         count = min(max(candidates * samples // PIXELS_SCORED, FEWEST_CANDIDATES), candidates)
-        # The channels of one place lie together in memory, so tests that share places are cheap.
         few = places[rng.integers(len(places), size=2 + count // TESTS_PER_PLACE)]
         return draw_tests(rng, count, kinds, canvas.values.shape[2], few)
 
@@ -121,5 +121,5 @@ def pixel_tree(
         max_depth=max_depth,
         min_leaf=min_leaf,
         labels=labels,
-        scored=max(PIXELS_SCORED, 8 * min_leaf),
+        scored=max(PIXELS_SCORED, LEAVES_SCORED * min_leaf),
     )

@@ -14,8 +14,14 @@ def entropy(counts: Counts) -> Floats:
     0.693
     """
     size = counts.sum(axis=-1, keepdims=True)
-    p = counts / (size + (size == 0))
-    return -(p * np.log(p + (p == 0))).sum(axis=-1)  # 0 log 0 is 0
+    p = counts / np.where(size > 0, size, 1)
+    return -p_log_p(p).sum(axis=-1)
+
+
+def p_log_p(p: Floats) -> Floats:
+    """p log p, with 0 log 0 = 0. SciPy's `entr` is the same, but several times slower."""
+    is_zero = p == 0
+    return p * np.log(p + is_zero)  # log 1 = 0
 
 
 def information_gain(left: Counts, right: Counts) -> Floats:

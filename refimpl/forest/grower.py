@@ -1,12 +1,11 @@
 """The one grower. It grows a level at a time, and knows nothing of what makes a split good."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from refimpl.arrays import Bools, Floats, Ints
+from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.splits import SplitTests, goes_right
 from refimpl.forest.tree import Tree
@@ -14,7 +13,7 @@ from refimpl.forest.tree import Tree
 BATCH_SAMPLES = 4096  # small nodes are scored together, this many samples at a time
 
 
-@dataclass(frozen=True)
+@record
 class Nodes:
     """A batch of n nodes of similar size, each with up to S of its samples."""
 
@@ -29,7 +28,7 @@ Objective = Callable[[Nodes], tuple[SplitTests, Floats]]
 """Gives C candidate tests for each node and their scores, both (n, C). -inf forbids a test."""
 
 
-@dataclass(frozen=True)
+@record
 class Level:
     """The samples at one depth, sorted by node: node i has the next `sizes[i]` of them."""
 
@@ -80,6 +79,16 @@ def grow(
     return tree, tree.leaf_numbers[node_of[samples]]
 
 
+def evenly_spaced(sizes: Ints, count: int) -> Ints:
+    """`count` places (..., count) in lists of `sizes` (..., 1). In a short list they overrun it.
+
+    >>> evenly_spaced(np.array([[9], [2]]), count=3)
+    array([[0, 3, 6],
+           [0, 1, 2]])
+    """
+    return np.arange(count) * np.maximum(sizes, count) // count
+
+
 def _mixed(level: Level, labels: Ints) -> Bools:
     label, starts = labels.take(level.samples), level.starts
     return np.minimum.reduceat(label, starts) < np.maximum.reduceat(label, starts)
@@ -109,7 +118,7 @@ def _batches(level: Level, nodes: Ints, scored: int | None) -> Iterator[tuple[In
         width = shown[nodes[0]]
         members = nodes[: max(BATCH_SAMPLES // width, 1)]
         members = members[2 * shown[members] > width]  # padding is wasted work
-        place = np.arange(width) * np.maximum(sizes[members], width) // width
+        place = evenly_spaced(sizes[members], count=width)
         samples = level.samples[starts[members] + place % sizes[members]]
         yield members, Nodes(samples, place < sizes[members])
         nodes = nodes[len(members) :]

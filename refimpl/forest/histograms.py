@@ -43,7 +43,8 @@ def normalise(weights: Floats) -> Floats:
     """Scale weights (..., K) to sum to 1. Where all are 0, the result is uniform."""
     total = np.einsum("...k->...", weights)[..., None]
     empty = total == 0
-    return (weights + empty) / (total + empty * np.float32(weights.shape[-1]))
+    ones_if_empty = weights + empty
+    return ones_if_empty / np.where(empty, np.float32(weights.shape[-1]), total)
 
 
 def rebalance(counts: Counts, prior: Floats) -> Floats:

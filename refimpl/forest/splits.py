@@ -1,12 +1,12 @@
 """Split tests: a question about one or two values near a pixel, and a threshold."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from refimpl.arrays import Array, Bools, Ints
+from refimpl.arrays import Array, Bools, Ints, record
 from refimpl.forest.canvas import Canvas
 
 VALUE, SUM, DIFFERENCE, ABSOLUTE_DIFFERENCE, DISTANCE = KINDS = range(5)
@@ -42,7 +42,7 @@ def goes_right(response: Array, threshold: Array) -> Bools:
     return response >= threshold
 
 
-@dataclass(frozen=True)
+@record
 class SplitTests:
     """An array of tests θ, of any shape (...). It is indexed like an array."""
 

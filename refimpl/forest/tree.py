@@ -1,12 +1,11 @@
 """A decision tree as flat arrays, and the average of a forest's leaves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from refimpl.arrays import Bools, Floats, Ints
+from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.splits import SplitTests, goes_right
@@ -14,7 +13,7 @@ from refimpl.forest.splits import SplitTests, goes_right
 STEPS_BETWEEN_CHECKS = 3  # setting finished samples aside costs about as much as a step
 
 
-@dataclass(frozen=True)
+@record
 class Tree:
     """Node 0 is the root, and children come after their parents. A leaf is its own child."""
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from refimpl.arrays import Array, Floats
 
+ROUNDING = 1e-5  # resizing and filtering overshoot [0, 1] by about this much
+
 # Linear sRGB to XYZ, with each row divided by the D65 white point.
 _TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
@@ -11,24 +13,31 @@ _TO_XYZ = np.array(
 _TO_XYZ = (_TO_XYZ / _TO_XYZ.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
+def has_white(image: Array) -> bool:
+    """Whether the values say what white is: bool, uint8, uint16, and floats in [0, 1] do."""
+    if image.dtype.kind == "f":
+        return bool(image.min() >= -ROUNDING and image.max() <= 1 + ROUNDING)
+    return image.dtype.kind in "bu" and image.itemsize <= 2
+
+
 def as_floats(image: Array) -> Floats:
-    """A checked image as new float32 (H, W, C) in [0, 1]. RGBA is laid over white."""
+    """A new array: float32 in [0, 1] if the image `has_white`, or else its own values."""
+    if not has_white(image):
+        return image.astype(np.float64, order="C")  # float32 would lose a faint signal on an offset
     white = np.iinfo(image.dtype).max if image.dtype.kind == "u" else 1
     floats = np.divide(image, white, dtype=np.float32, order="C")
-    if floats.shape[2] == 4:
-        colour, alpha = floats[..., :3], floats[..., 3:]
-        floats = colour * alpha + (1 - alpha)
     return np.clip(floats, 0, 1, out=floats)
 
 
-def channel_count(image: Array) -> int:
-    """The channels of (H, W, C), not counting alpha."""
-    return 3 if image.shape[2] == 4 else image.shape[2]
+def on_white(image: Floats) -> Floats:
+    """Lay (..., C + 1) in [0, 1], whose last channel is its opacity, over white: (..., C)."""
+    colour, alpha = image[..., :-1], image[..., -1:]
+    return colour * alpha + (1 - alpha)
 
 
 def is_grey(image: Array) -> bool:
     """Whether (H, W, C) has one channel, or equal red, green and blue."""
-    return channel_count(image) in (1, 3) and bool((image[..., 1:3] == image[..., :1]).all())
+    return image.shape[2] in (1, 3) and bool((image[..., 1:3] == image[..., :1]).all())
 
 
 def lab(image: Floats) -> Floats:

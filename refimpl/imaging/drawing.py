@@ -67,7 +67,7 @@ def panels(pictures: Mapping[str, Array], columns: int | None = None, width: int
     columns = columns or len(cells)
     step_x, step_y = width + _GAP, max(map(len, cells)) + _TITLE_HEIGHT + _GAP
     sheet = Image.new("RGB", (columns * step_x + _GAP, -(-len(cells) // columns) * step_y), "white")
-    pen, font = ImageDraw.TreeSample(sheet), ImageFont.load_default(13)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)
     for index, (title, cell) in enumerate(zip(pictures, cells)):
         left, top = index % columns * step_x + _GAP, index // columns * step_y
         pen.text((left, top + 3), title, fill="black", font=font)

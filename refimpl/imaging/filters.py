@@ -7,6 +7,8 @@ from scipy import ndimage
 
 from refimpl.arrays import Floats
 
+HOT_PIXEL_RANGE = 1.2  # a highlight of one pixel widens the range of a photo by less than this
+
 
 def box_mean(values: Floats, size: int) -> Floats:
     """The mean over the size × size window around each pixel, mirrored at the border."""
@@ -56,3 +58,25 @@ def spread_within_edges(values: Floats, guide: Floats, tonal: float, reach: int)
             values[step:] -= flow
             values, guide = values.swapaxes(0, 1), guide.swapaxes(0, 1)
     return values
+
+
+def without_hot_pixels(image: Floats) -> Floats:
+    """Clip each channel of (H, W, C) whose range is much widened by isolated pixels."""
+    if image[..., 0].size == 1:
+        return image
+    low, high = -_highest_pair(-image), _highest_pair(image)
+    widened = np.ptp(image, axis=(0, 1)) > HOT_PIXEL_RANGE * np.ptp([low, high], axis=0).max()
+    if not (widened.any() and (low < high).any()):  # if all else is flat, they are the picture
+        return image
+    return np.where(widened, image.clip(low, high), image)
+
+
+def _highest_pair(image: Floats) -> Floats:
+    """The highest value, in each channel, that two touching pixels both reach."""
+    touching = [
+        (image[1:], image[:-1]),
+        (image[:, 1:], image[:, :-1]),
+        (image[1:, 1:], image[:-1, :-1]),
+        (image[1:, :-1], image[:-1, 1:]),
+    ]
+    return np.max([np.minimum(a, b).max(axis=0).max(axis=0) for a, b in touching if a.size], axis=0)

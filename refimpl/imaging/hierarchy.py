@@ -1,16 +1,15 @@
 """A strict hierarchy of regions from any contour map: watershed, then the weakest border first."""
 
 import heapq
-from dataclasses import dataclass
 
 import numpy as np
 
-from refimpl.arrays import Bools, Floats, Ints
+from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.imaging.watershed import basins, borders
 
 
-@dataclass(frozen=True)
+@record
 class Hierarchy:
     """A binary tree of 2n - 1 regions over n finest ones.
 

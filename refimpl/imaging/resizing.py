@@ -1,8 +1,6 @@
-"""Resizing and tiling, for arrays (H, W) or (H, W, C)."""
+"""Resizing, for arrays (H, W) or (H, W, C)."""
 
 import math
-from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 from PIL import Image
@@ -10,10 +8,14 @@ from PIL import Image
 from refimpl.arrays import Array, Floats, Ints, Shape
 
 
+def scaled_shape(shape: Shape, factor: float) -> Shape:
+    """The (H, W) of `shape`, with each side multiplied by `factor`."""
+    return max(round(shape[0] * factor), 1), max(round(shape[1] * factor), 1)
+
+
 def shape_within(shape: Shape, pixels: float) -> Shape:
     """The (H, W) of `shape`, scaled down if need be to about that many pixels."""
-    scale = min(math.sqrt(pixels / (shape[0] * shape[1])), 1)
-    return max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)
+    return scaled_shape(shape, min(math.sqrt(pixels / (shape[0] * shape[1])), 1))
 
 
 def resize(values: Floats, shape: Shape) -> Floats:
@@ -30,11 +32,14 @@ def resize_labels(labels: Array, shape: Shape) -> Array:
     """Nearest-neighbour resizing to (H, W), which invents no values."""
     if labels.shape[:2] == shape[:2]:
         return labels
-    rows, columns = (
-        ((np.arange(new) + 0.5) * (old / new)).astype(np.intp)
-        for old, new in zip(labels.shape, shape[:2])
-    )
+    rows, columns = _nearest(labels.shape[0], shape[0]), _nearest(labels.shape[1], shape[1])
     return labels[rows][:, columns]
+
+
+def _nearest(old: int, new: int) -> Ints:
+    """Which of `old` pixels the centre of each of `new` pixels falls in."""
+    centres = np.arange(new) + 0.5
+    return (centres * (old / new)).astype(np.intp)
 
 
 def shrink_labels(labels: Ints, shape: Shape) -> Ints:
@@ -59,21 +64,6 @@ def resized_argmax(values: Floats, shape: Shape) -> Ints:
     return winner
 
 
-def tiles(shape: Shape, side: int) -> Iterator[tuple[tuple[slice, ...], tuple[slice, ...]]]:
-    """Overlapping tiles of at most side × side, each with its core. The cores cover the image."""
-    margin = side // 16
-
-    def spans(length: int) -> Iterator[tuple[slice, slice]]:
-        count = -(-length // (side - 2 * margin))
-        for index in range(count):
-            start, stop = index * length // count, (index + 1) * length // count
-            before = min(margin, start)
-            yield slice(start - before, stop + margin), slice(before, before + stop - start)
-
-    for (rows, core_rows), (columns, core_columns) in product(spans(shape[0]), spans(shape[1])):
-        yield (rows, columns), (core_rows, core_columns)
-
-
-def shrink(image: Array, shape: Shape) -> Array:
+def resize_bytes(image: Array, shape: Shape) -> Array:
     """Resize uint8 (H, W, C)."""
     return image if image.shape[:2] == shape else np.rint(resize(image, shape)).astype(np.uint8)

@@ -1,18 +1,17 @@
 """Textons: filter responses at each pixel, and a codebook that names them."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import fft
 from scipy.cluster.vq import kmeans, vq
 
-from refimpl.arrays import Floats, Ints
+from refimpl.arrays import Floats, Ints, record
 
 SCALES = (1, 2, 4)  # deviations across an edge or a bar; along it they are three times as large
-ORIENTATIONS = 6
+ORIENTATIONS = 6  # as in the MR8 bank of Varma and Zisserman
 FAINT = 0.006  # contrasts above this count by their logarithm, as in Weber's law
-_MARGIN = 24
+_MARGIN = 24  # two deviations of the longest filter, so that the FFT does not wrap around
 
 
 def filter_responses(brightness: Floats, layers: Floats) -> Floats:
@@ -58,7 +57,7 @@ def _gaussian(square: Floats) -> Floats:
     return np.exp(-np.minimum(square, 60) / 2)  # the cap avoids denormal numbers, which are slow
 
 
-@dataclass(frozen=True)
+@record
 class Codebook:
     """Centres found by k-means, (words, F), in units of each feature's `deviation`, (F,)."""
 

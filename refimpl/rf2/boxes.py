@@ -1,11 +1,12 @@
 """Training from bounding boxes, as the paper does. A box is (top, left, bottom, right, class)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from refimpl.arrays import Bools, Ints, Shape
-from refimpl.errors import InputError
+from refimpl.arrays import Array, Bools, Ints, Shape
+from refimpl.errors import MAX_CLASSES, InputError
 from refimpl.rf2.graph import RegionGraph
 
 WITHIN, COVERS = 0.9, 0.5  # the share of a region in a box, and of a box in a region
@@ -29,12 +30,8 @@ def box_labels(graph: RegionGraph, boxes: Ints, class_count: int) -> Bools:
     return has_label
 
 
-def checked_boxes(boxes: Any, shape: Shape, working_shape: Shape) -> Ints:
-    """A user's boxes (B, 5) on an image of `shape`, in pixels of its `working_shape`.
-
-    >>> checked_boxes([[10, 20, 31, 40, 7]], (40, 40), (20, 20))
-    array([[ 5, 10, 16, 20,  7]])
-    """
+def checked_boxes(boxes: Any, shape: Shape) -> Array:
+    """A user's boxes on an image of `shape`, as (B, 5)."""
     boxes = np.asarray(boxes) if len(boxes) else np.zeros((0, 5))
     if boxes.shape[1:] != (5,) or boxes.dtype.kind not in "iuf":
         raise InputError("boxes must be rows of five numbers: top, left, bottom, right, class id")
@@ -46,5 +43,23 @@ def checked_boxes(boxes: Any, shape: Shape, working_shape: Shape) -> Ints:
         )
     if not ((ids >= 1) & (ids < 2**63) & (ids == ids.round())).all():
         raise InputError("a box's class id must be a whole number from 1 up; 0 is the background")
-    start, stop = (corner.astype(float) * working_shape[:2] / shape[:2] for corner in (start, stop))
-    return np.column_stack([np.floor(start), np.ceil(stop), ids]).astype(np.int64)
+    return boxes
+
+
+def box_classes(boxes: Sequence[Array]) -> Ints:
+    """The background, 0, and the ids in each image's boxes, in increasing order."""
+    classes = np.union1d(0, np.concatenate([rows[:, 4].astype(np.int64) for rows in boxes]))
+    if not 2 <= len(classes) <= MAX_CLASSES:
+        raise InputError(f"give boxes of 1 to {MAX_CLASSES - 1} classes")
+    return classes
+
+
+def working_boxes(boxes: Array, shape: Shape, working_shape: Shape, classes: Ints) -> Ints:
+    """Checked boxes in pixels of their image's `working_shape`, with positions in `classes`.
+
+    >>> working_boxes(np.array([[10, 20, 31, 40, 7]]), (40, 40), (20, 20), np.array([0, 7]))
+    array([[ 5, 10, 16, 20,  1]])
+    """
+    start = np.floor(boxes[:, :2].astype(float) * working_shape[:2] / shape[:2])
+    stop = np.ceil(boxes[:, 2:4].astype(float) * working_shape[:2] / shape[:2])
+    return np.column_stack([start, stop, np.searchsorted(classes, boxes[:, 4])]).astype(np.int64)

@@ -1,14 +1,13 @@
 """Markov chains on any small random field: a trace, marginals, and the MAP state by annealing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
-from refimpl.arrays import Floats, Ints
+from refimpl.arrays import Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.rf2.posterior import log_conditionals, log_posterior
 from refimpl.rf2.swcut import Move, choose, step
@@ -17,7 +16,7 @@ HOT, COLD = 2.0, 0.1
 """The first and last temperature of annealing."""
 
 
-@dataclass(frozen=True)
+@record
 class Field:
     """`node` (N, K), `pair` (N, N, K, K) and `bonds` (N, N), as in `refimpl.rf2.posterior`.
 

@@ -1,14 +1,13 @@
 """The 410 values that describe a region: colour, texture, contours and place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy import ndimage
 
-from refimpl.arrays import Array, Floats, Ints
+from refimpl.arrays import Array, Floats, Ints, record
 from refimpl.base.workers import Workers
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.colour import as_floats, lab, lightness
@@ -20,7 +19,7 @@ GRID, ORIENTATIONS = 4, 8
 SAMPLED_PIXELS = 50_000  # in all, for k-means
 
 
-@dataclass(frozen=True)
+@record
 class Vocabulary:
     """The bins of the two histograms, learned from the training images."""
 

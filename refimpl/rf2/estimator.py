@@ -1,31 +1,31 @@
-"""(RF)² as a segmenter: SCRF supplies the regions, and a random field labels them jointly."""
+"""(RF)² as a segmenter: a hierarchy of regions, and a random field that labels them jointly."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from refimpl.arrays import Array, Bools, Floats, Ints
-from refimpl.base.intensity import IntensityScaler
-from refimpl.base.parameters import setting
+from refimpl.base.parameters import parameter
+from refimpl.base.preprocessing import Preprocessor
+from refimpl.base.saving import FittedModel
 from refimpl.base.segmenter import Segmenter
 from refimpl.base.training_set import TrainingSet
-from refimpl.base.validation import checked_image
+from refimpl.base.validation import checked_pairs
 from refimpl.base.workers import Progress, Workers
-from refimpl.errors import MAX_CLASSES, InputError
 from refimpl.imaging.hierarchy import region_hierarchy
-from refimpl.imaging.resizing import shape_within, shrink
-from refimpl.rf2.boxes import box_labels, checked_boxes
+from refimpl.rf2.boxes import box_classes, box_labels, checked_boxes, working_boxes
 from refimpl.rf2.chain import Field, map_beliefs
 from refimpl.rf2.descriptors import Vocabulary, describe
 from refimpl.rf2.graph import RegionGraph, region_graph
 from refimpl.rf2.potentials import LeafCounts, region_field
-from refimpl.rf2.region_forest import RegionForest
+from refimpl.rf2.region_forest import RegionForest, RegionModel
 from refimpl.rf2.samples import RegionSamples, mask_labels
-from refimpl.scrf.estimator import ContourForest
+from refimpl.rf2.storage import STORAGE
 
 SMALL_REGION = 0.01  # of the image; smaller regions merge sooner
 PAPER_LEAF, LEAVES_PER_CLASS = 20, 50
@@ -34,30 +34,25 @@ Labeller = Callable[[RegionGraph], Bools]
 """Says which labels each region of a training image has, (N, K)."""
 
 
-@dataclass(frozen=True)
-class RegionModel:
-    vocabulary: Vocabulary
-    evidence: RegionForest
-
-
-@dataclass(kw_only=True)
-class RandomForestField(Segmenter[RegionModel]):
+@dataclass(kw_only=True, eq=False)
+class BaseRandomForestField(Segmenter[RegionModel]):
     """Labels the regions of an image jointly. `balance=0, weighted=False` is eq. 1 as printed."""
 
-    method: ClassVar[str] = "rf2"
-    max_pixels: ClassVar[int] = 250_000
+    method = "rf2"
+    max_pixels = 250_000
+    storage = STORAGE
 
-    trees: int = setting(100, "number of trees T", low=1)
-    depth: int = setting(29, "greatest depth of a tree", low=1)
-    min_leaf: int | None = setting(
+    trees: int = parameter(100, "number of trees T", low=1)
+    depth: int = parameter(29, "greatest depth of a tree", low=1)
+    min_leaf: int | None = parameter(
         None, "fewest regions in a leaf; if unset, 20, or fewer for little data", int, low=1
     )
-    candidates: int = setting(300, "split tests tried at each node", low=1, high=10_000)
-    regions: int = setting(50, "most regions at the finest scale of an image", low=1, high=150)
-    variant: int = setting(3, "kinds of relation that are told apart", choices=(1, 2, 3))
-    balance: float = setting(1.0, "counts are divided by this power of the class prior", high=2)
-    weighted: bool = setting(True, "divide pair terms by the mean degree in their relation")
-    sweeps: int = setting(20, "SW-cut steps for each region", low=1, high=1000)
+    candidates: int = parameter(300, "split tests tried at each node", low=1, high=10_000)
+    regions: int = parameter(50, "most regions at the finest scale of an image", low=1, high=150)
+    variant: int = parameter(3, "kinds of relation that are told apart", choices=(1, 2, 3))
+    balance: float = parameter(1.0, "counts are divided by this power of the class prior", high=2)
+    weighted: bool = parameter(True, "divide pair terms by the mean degree in their relation")
+    sweeps: int = parameter(20, "SW-cut steps for each region", low=1, high=1000)
 
     def fit_boxes(
         self,
@@ -72,31 +67,33 @@ class RandomForestField(Segmenter[RegionModel]):
 
         Class ids start at 1. What lies in no box is the background, 0.
         """
-        if len(images) != len(boxes) or not len(images):
-            raise InputError("give one or more images, and one list of boxes for each")
-        images = [checked_image(image) for image in images]
-        intake = IntensityScaler.of(images)
-        working = [shrink(intake.levels(i), shape_within(i.shape, self.max_pixels)) for i in images]
-        boxes = [checked_boxes(b, i.shape, w.shape) for b, i, w in zip(boxes, images, working)]
-        classes = np.union1d(0, np.concatenate(boxes)[:, 4])
-        if not 2 <= len(classes) <= MAX_CLASSES:
-            raise InputError(f"give boxes of 1 to {MAX_CLASSES - 1} classes")
-        for rows in boxes:
-            rows[:, 4] = np.searchsorted(classes, rows[:, 4])
-        labellers = [partial(box_labels, boxes=rows, class_count=len(classes)) for rows in boxes]
+        images, boxes = checked_pairs(images, boxes, self.rgba, checked_boxes, "list of boxes")
+        classes = box_classes(boxes)
+        scale = self.scale or "native"
+        preprocessor = Preprocessor.fit(images, [], classes, scale, self._shrinks_to)
+        working = [preprocessor.training_image(image) for image in images]
+        labellers = [
+            partial(box_labels, boxes=working_boxes(*each, classes), class_count=len(classes))
+            for each in zip(boxes, map(np.shape, images), map(np.shape, working))
+        ]
         learned = self._learn_regions(working, labellers, Workers(jobs, executor, progress))
-        return self._keep(learned, intake, working, classes)
+        self.fitted = FittedModel(self.get_params(), preprocessor, learned, metadata={})
+        return self
+
+    @abstractmethod
+    def find_contours(self, image: Array) -> Floats:
+        """The contour map (H, W) of a uint8 image (H, W, C). The paper takes gPb's."""
 
     def graph(self, image: Array) -> tuple[RegionGraph, Floats]:
         """The regions of an image (H, W, C), and the contours (H, W) that they come from."""
-        contours = ContourForest(seed=self.seed).contours(image)
+        contours = self.find_contours(image)
         return region_graph(region_hierarchy(contours, self.regions, SMALL_REGION)), contours
 
     def votes(self, image: Array) -> tuple[RegionGraph, LeafCounts]:
         """The regions of a `working_image`, and what the forest has counted in their leaves."""
         graph, contours = self.graph(image)
         descriptors = describe(graph, image, contours, self.learned.vocabulary)
-        return graph, LeafCounts.of(self.learned.evidence, descriptors)
+        return graph, LeafCounts.of(self.learned.forest, descriptors)
 
     def field(self, graph: RegionGraph, votes: LeafCounts) -> Field:
         """The random field over the regions, whose labels stand for `votes.classes`."""

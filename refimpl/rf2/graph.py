@@ -1,11 +1,9 @@
 """The graph of an image: its regions at all scales, and the relation between each two."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import ndimage
 
-from refimpl.arrays import Array, Bools, Counts, Ints
+from refimpl.arrays import Array, Bools, Counts, Ints, record
 from refimpl.imaging.hierarchy import Hierarchy
 from refimpl.imaging.watershed import borders
 
@@ -20,7 +18,7 @@ VARIANTS = {
 """What (RF)²-1, -2 and -3 take each relation for. They tell apart one, two and three kinds."""
 
 
-@dataclass(frozen=True)
+@record
 class RegionGraph:
     """N regions, of which the first n are the finest.
 

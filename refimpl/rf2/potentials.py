@@ -1,11 +1,10 @@
 """The random field of one image, from the votes of the leaves that its regions reach."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from refimpl.arrays import Counts, Floats, Ints
+from refimpl.arrays import Counts, Floats, Ints, record
 from refimpl.forest.histograms import rebalance
 from refimpl.rf2.chain import Field
 from refimpl.rf2.estimates import bond_probability, log_count_ratio, pair_probability
@@ -18,7 +17,7 @@ MAX_STATES = 5000
 """The most regions × classes in a field, whose pair terms take the square of this."""
 
 
-@dataclass(frozen=True)
+@record
 class LeafCounts:
     """Φ and Ψ as seen by the N regions of an image, for k of the K classes."""
 
@@ -28,14 +27,14 @@ class LeafCounts:
     pair_counts: Counts  # (3, N, N, k, k), summed over the trees, for each of `RELATIONS`
 
     @classmethod
-    def of(cls, evidence: RegionForest, descriptors: Floats, classes: Ints | None = None) -> Self:
+    def of(cls, forest: RegionForest, descriptors: Floats, classes: Ints | None = None) -> Self:
         """The votes on descriptors (N, D), by default for the `plausible_classes`."""
-        reached = evidence.route(descriptors)
-        counts = evidence.node_counts(reached)
+        reached = forest.route(descriptors)
+        counts = forest.node_counts(reached)
         if classes is None:
-            classes = plausible_classes(rebalance(counts.sum(0), evidence.prior))
-        prior = evidence.prior[classes].astype(np.float32)
-        return cls(classes, prior, counts, evidence.pair_counts(reached, classes))
+            classes = plausible_classes(rebalance(counts.sum(0), forest.prior))
+        prior = forest.prior[classes].astype(np.float32)
+        return cls(classes, prior, counts, forest.pair_counts(reached, classes))
 
 
 def plausible_classes(probabilities: Floats) -> Ints:

@@ -1,18 +1,18 @@
 """What the forest knows: the class histograms Φ of its leaves, and Ψ of its pairs of leaves."""
 
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from refimpl.arrays import Counts, Floats, Ints
+from refimpl.arrays import Counts, Floats, Ints, record
 from refimpl.base.workers import Workers
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import descriptor_tree
 from refimpl.forest.histograms import leaf_histograms, normalise
 from refimpl.forest.tree import Tree
+from refimpl.rf2.descriptors import Vocabulary
 from refimpl.rf2.graph import RELATIONS
 from refimpl.rf2.samples import RegionSamples
 
@@ -34,7 +34,7 @@ def pair_histogram(
     return z_t @ related @ z_t.T
 
 
-@dataclass(frozen=True)
+@record
 class RegionForest:
     """T trees, and the M training examples that fill their leaves.
 
@@ -100,6 +100,14 @@ class RegionForest:
     @cached_property
     def _related(self) -> list[sparse.csr_array]:
         return [(self.relations == relation).astype(np.float32) for relation in RELATIONS]
+
+
+@record
+class RegionModel:
+    """All that (RF)² learns: how to describe a region, and the forest over those descriptors."""
+
+    vocabulary: Vocabulary
+    forest: RegionForest
 
 
 def _grow(

@@ -1,20 +1,19 @@
 """Training examples: which regions stand for which classes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from refimpl.arrays import Bools, Floats, Ints
+from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.rf2.graph import RegionGraph
 
 CLASS_SHARE = 0.4  # of a region's labelled pixels, for it to be an example of their class
 LABELLED_SHARE = 0.5  # of the image's density of labels, for a region to be an example at all
 
 
-@dataclass(frozen=True)
+@record
 class RegionSamples:
     """M labelled regions. A region with several labels is there once for each."""
 

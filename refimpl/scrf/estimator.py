@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from refimpl.arrays import Array, Floats, Ints
-from refimpl.base.parameters import Estimator, setting
+from refimpl.base.parameters import Estimator, parameter
 from refimpl.base.validation import checked_image
 from refimpl.base.workers import Progress, Workers
 from refimpl.errors import InputError
@@ -15,7 +15,7 @@ from refimpl.forest.canvas import Canvas
 from refimpl.forest.grower import grow
 from refimpl.forest.tree import Tree
 from refimpl.imaging.colour import as_floats, is_grey, lab
-from refimpl.imaging.filters import bilateral
+from refimpl.imaging.filters import bilateral, without_hot_pixels
 from refimpl.imaging.resizing import resize, resize_labels, shape_within
 from refimpl.scrf.affinity import spectral_clusters
 from refimpl.scrf.edges import forest_edges
@@ -27,7 +27,7 @@ BILATERAL_PIXELS, BILATERAL_SHARE = 3, 0.1
 PARTNERS = 24  # the paper leaves its N open
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class ContourForest(Estimator):
     """Contours of one image, with no training. The paper's settings, with a faster search.
 
@@ -37,17 +37,18 @@ class ContourForest(Estimator):
     array([14, 15])
     """
 
-    trees: int = setting(12, "number of trees T", low=1)
-    depth: int = setting(5, "greatest depth D", low=1, high=14)
-    candidates: int = setting(1000, "split tests tried at each node", low=1, high=100_000)
-    coherency: float | None = setting(None, "λ; drawn from N(8, 4) at each node if unset", float)
-    patch: int = setting(5, "side of the patch that a test probes", low=1, high=99, odd=True)
-    window: int = setting(9, "side r of the coherency window", low=1, high=99, odd=True)
-    min_leaf: int | None = setting(
+    trees: int = parameter(12, "number of trees T", low=1)
+    depth: int = parameter(5, "greatest depth D", low=1, high=14)
+    candidates: int = parameter(1000, "split tests tried at each node", low=1, high=100_000)
+    coherency: float | None = parameter(None, "λ; drawn from N(8, 4) at each node if unset", float)
+    patch: int = parameter(5, "side of the patch that a test probes", low=1, high=99, odd=True)
+    window: int = parameter(9, "side r of the coherency window", low=1, high=99, odd=True)
+    min_leaf: int | None = parameter(
         None, "fewest pixels in a leaf; if unset, 1000 for each 481 x 321", int, low=1
     )
-    exhaustive: bool = setting(False, "score every candidate exactly, as the paper does")
-    max_pixels: int = setting(500_000, "larger images are worked on at this size", low=1)
+    exhaustive: bool = parameter(False, "score every candidate exactly, as the paper does")
+    despeckle: bool = parameter(True, "clip hot and dead pixels, which would dim the contours")
+    max_pixels: int = parameter(500_000, "larger images are worked on at this size", low=1)
 
     def contours(
         self,
@@ -81,8 +82,13 @@ class ContourForest(Estimator):
         A grey or many-channel image gives its channels instead of Lab. All are stretched alike,
         so that the widest spans [0, 1], and a dim image has the contours of a bright one.
         """
-        values = as_floats(checked_image(image))
+        values = as_floats(checked_image(image, self.rgba))
         values = values[..., :1] if is_grey(values) else values
+        if self.despeckle:
+            values = without_hot_pixels(values)
+        if values.dtype != np.float32:  # measurements, and not colours in [0, 1]
+            values = values - values.min(axis=(0, 1))
+            values = (values / (values.max() or 1)).astype(np.float32)
         plain = lab(resize(values, shape_within(values.shape, self.max_pixels)))
         plain -= plain.min(axis=(0, 1))
         plain /= plain.max() or 1

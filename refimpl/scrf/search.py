@@ -1,11 +1,11 @@
 """Finding a node's best split by eq. 8: exactly, or after a screen on a sample of its pixels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from refimpl.arrays import Bools, Floats, Ints
+from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.gains import log_det_gain
 from refimpl.forest.grower import Nodes
@@ -19,7 +19,7 @@ SCREENS = ((250, 40), (4000, 3))  # in each round: pixels sampled, and tests tha
 EXACT_AT_ONCE = 4
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     """The grower's objective for one tree on one image."""
 

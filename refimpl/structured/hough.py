@@ -1,17 +1,15 @@
 """Large-scale context: patches vote for object centres, and peaks become hypotheses (eq. 7)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import ndimage, sparse
 
-from refimpl.arrays import Floats, Ints
+from refimpl.arrays import Floats, Ints, record
 
 PEAK_RADIUS = 3  # in cells: votes are blurred by this, and count for a peak within twice this
 VOTER_SHARE = 0.05  # a voter gives a peak at least this share of what its strongest voter gives
 
 
-@dataclass(frozen=True)
+@record
 class Hypothesis:
     """A peak h of the Hough space: an object of some class, centred in some cell."""
 

@@ -1,13 +1,12 @@
 """The training samples, and their labels in the four label spaces (the paper's Fig. 2)."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from refimpl.arrays import Bools, Floats, Ints
+from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.base.training_set import TrainingSet
 from refimpl.forest.histograms import normalise
 from refimpl.structured.patches import VOID
@@ -16,7 +15,7 @@ FEWEST_SAMPLES = 500  # a class with fewer on the grid, such as a scribble, gets
 BACKDROP_SPAN = 0.95  # a region this wide or tall, as a share of its image, has no centre to find
 
 
-@dataclass(frozen=True)
+@record
 class StructuredLabels:
     """N samples, in reading order, image after image."""
 

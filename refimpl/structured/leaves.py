@@ -1,13 +1,14 @@
 """What each leaf keeps of the samples that reached it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from refimpl.arrays import Bools, Floats, Ints
+from refimpl.arrays import Bools, Floats, Ints, record
+from refimpl.forest.grower import evenly_spaced
 from refimpl.forest.histograms import global_labels, leaf_histograms, rebalance
+from refimpl.forest.tree import Tree
 from refimpl.structured.label_spaces import StructuredLabels
 from refimpl.structured.patches import VOID, most_representative
 
@@ -15,7 +16,7 @@ KEPT = 8  # a larger leaf takes its patch and its votes from this many of its sa
 PATCH_BATCH = 400  # sets of patches compared at once, so that they stay in the cache
 
 
-@dataclass(frozen=True)
+@record
 class LeafTables:
     """One row for each of a tree's L leaves. A label space that is not used has no columns."""
 
@@ -56,6 +57,14 @@ class LeafTables:
         return cls(likelihood, patch, votes, weights, histogram, prior.astype(np.float32))
 
 
+@record
+class StructuredTrees:
+    """A grown forest: T trees, and what the leaves of each keep."""
+
+    trees: list[Tree]
+    tables: list[LeafTables]
+
+
 def representatives(tables: Sequence[Ints] | Ints, rows: Ints) -> Ints:
     """For each of N sets, the most representative of the patches `tables[i][rows[i]]`: (N, r²)."""
     batches = np.array_split(rows, -(-rows.shape[1] // PATCH_BATCH), axis=1)
@@ -72,5 +81,5 @@ def _some_of_each(leaves: Ints, eligible: Bools) -> tuple[Ints, Bools]:
     samples = np.flatnonzero(eligible)
     by_leaf = np.append(samples[np.argsort(leaves[samples], kind="stable")], 0)
     sizes = np.bincount(leaves[samples], minlength=leaves.max() + 1)[:, None]
-    place = np.arange(KEPT) * np.maximum(sizes, KEPT) // KEPT
+    place = evenly_spaced(sizes, count=KEPT)
     return by_leaf.take(np.cumsum(sizes, axis=0) - sizes + place, mode="clip"), place < sizes

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from refimpl.arrays import Floats, Ints
+from refimpl.arrays import Floats, Ints, record
 from refimpl.forest.tree import forest_average
 from refimpl.imaging.resizing import resize
 from refimpl.structured.hough import Hypothesis, cast_votes, find_hypotheses
@@ -18,7 +17,7 @@ from refimpl.structured.priors import consensus, global_prior, hull_prior, ism_p
 CELL = 4  # in pixels: the spacing of the voters, and the size of a cell of the Hough space
 
 
-@dataclass
+@record
 class ForestResponse:
     """Distributions are (H, W, K), or (1, 1, K) if they are the same everywhere."""
 
@@ -93,7 +92,7 @@ class ForestResponse:
         return forest_average([table.likelihood for table in self.tables], self._voter_leaves)
 
 
-@dataclass(frozen=True)
+@record
 class Predictor:
     spaces: tuple[str, ...]  # the label spaces that it needs the forest to be trained on
     compute: Callable[[ForestResponse], Floats]

@@ -5,7 +5,7 @@ from refimpl import CombinedSegmenter, ContextForest
 from refimpl.base.training_set import TrainingSet
 from refimpl.base.workers import Workers
 from refimpl.demo.scenes import disc, look_alikes, membranes
-from refimpl.extensions.combined.logistic import PENALTY, Logistic
+from refimpl.extensions.combined.logistic import PENALTY, LogisticRegression
 from refimpl.extensions.combined.scene import region_means
 from refimpl.extensions.context.channels import cell_channels, cell_colours
 from refimpl.extensions.context.layout import Layout
@@ -42,7 +42,7 @@ def test_mirroring_the_cells_is_mirroring_the_image():
 def test_far_context_tells_look_alikes_apart_at_any_size(side):
     rng = np.random.default_rng(0)
     images, masks = zip(*(look_alikes(rng, index % 2 == 0) for index in range(12)))
-    model = ContextForest(trees=4, samples=2000).fit(images[2:], masks[2:])
+    model = ContextForest(trees=4, samples=2000, scale="fit").fit(images[2:], masks[2:])
     for image, mask in zip(images[:2], masks):
         labels = model.predict(resize(image, (side, side)))
         assert (labels == resize_labels(mask, (side, side))).mean() > 0.95
@@ -97,7 +97,7 @@ def test_logistic_regression_equals_scikit_learns():
     features = np.float32(rng.normal(size=(200, 4)) + np.eye(4)[labels])
     peer = linear.LogisticRegression(C=1 / PENALTY / importance.sum(), tol=1e-6)
     expected = peer.fit(features, labels, importance).predict_proba(features)
-    found = Logistic.learn(features, labels, importance, 3).probabilities(features)
+    found = LogisticRegression.learn(features, labels, importance, 3).probabilities(features)
     np.testing.assert_allclose(found, expected, atol=0.005)
 
 

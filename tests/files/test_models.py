@@ -25,7 +25,8 @@ def model(tmp_path_factory):
 
 
 def assert_intact(path):
-    header, arrays = read_model(path)
+    version, header, arrays = read_model(path)
+    assert version == models.FORMAT_VERSION
     assert header == HEADER
     assert arrays.keys() == ARRAYS.keys()
     for name, array in ARRAYS.items():
@@ -73,7 +74,7 @@ def test_foreign_and_pickled_files_are_refused(tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(models, "FORMAT_VERSION", 2)
+        patch.setattr(models, "FORMAT_VERSION", models.FORMAT_VERSION + 1)
         write_model(tmp_path / "new", HEADER, ARRAYS)
     with pytest.raises(InputError, match="upgrade"):
         read_model(tmp_path / "new")

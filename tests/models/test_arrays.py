@@ -5,8 +5,8 @@ import pytest
 from scipy import ndimage
 
 from refimpl import ContextForest, ContourForest, InputError, StructuredForest
-from refimpl.demo.scenes import landscape, membranes
-from refimpl.imaging.resizing import resize, resize_labels, tiles
+from refimpl.base.intensity import IntensityScaler
+from refimpl.demo.scenes import landscape
 
 FLOATS, MASK = landscape(np.random.default_rng(0), (40, 56))
 RGB = np.uint8(FLOATS * 255)
@@ -78,9 +78,9 @@ def test_grey_files_among_colour_ones_are_welcome():
 
 BAD_IMAGES = {
     "nan_to_num": np.where(MASK == 0, np.nan, 0.5),
-    r"scale it to \[0, 1\]": RGB.astype(float),
+    "NaN or infinity": np.where(MASK == 0, np.inf, 0.5),
     "moveaxis": np.moveaxis(RGB, -1, 0),
-    "convert it to uint8": RGB.astype(int),
+    "integers or floats": RGB.astype(complex),
     r"\(H, W\) or \(H, W, C\)": RGB[None],
     "shrink or crop": np.broadcast_to(np.uint8(0), (20_000, 20_000)),
 }
@@ -135,40 +135,6 @@ def test_a_senseless_parameter_says_what_would_do(parameter):
         ContourForest(**parameter)
 
 
-def test_the_same_scene_in_more_pixels_is_shrunk():
-    model, large = fitted(RGB), resize(FLOATS, (400, 560))
-    assert model.working_image(large).shape == RGB.shape
-    assert (model.predict(large) == resize_labels(MASK, (400, 560))).mean() > 0.9
-
-
-def test_a_wider_field_keeps_its_magnification_and_is_done_in_tiles(monkeypatch):
-    field, truth = membranes(np.random.default_rng(0), 320)
-    field = ndimage.gaussian_filter(field, 0.7)
-    model = ContextForest(trees=4).fit([field[:100, :100]], [truth[:100, :100]])
-    assert model.working_image(field).shape[:2] == field.shape
-    whole = model.predict(field)
-    monkeypatch.setattr(ContextForest, "max_pixels", 200 * 200)
-    tiled = model.predict(field)
-    assert min((whole == truth).mean(), (tiled == truth).mean()) > 0.8
-    assert (tiled != whole).any()
-
-
-def test_the_cores_of_tiles_cover_each_pixel_once():
-    covered = np.zeros((301, 77), int)
-    for tile, core in tiles(covered.shape, 64):
-        assert max(covered[tile].shape) <= 64
-        covered[tile][core] += 1
-    assert (covered == 1).all()
-
-
-@pytest.mark.parametrize("limit", [500, 1500, 2239])
-def test_an_image_that_was_shrunk_for_training_is_shrunk_alike_for_prediction(limit, monkeypatch):
-    monkeypatch.setattr(ContextForest, "max_pixels", limit)
-    model = fitted(RGB)
-    assert model.working_image(RGB)[..., 0].size == model.learned.layout.largest
-    assert (model.predict(RGB) == MASK).mean() > 0.9
-
-
 def test_many_channels_first_are_refused_too():
     with pytest.raises(InputError, match="moveaxis"):
         contours(np.zeros((9, 40, 56)))
@@ -177,3 +143,77 @@ def test_many_channels_first_are_refused_too():
 def test_one_image_is_not_taken_for_a_batch_of_rows():
     with pytest.raises(InputError, match="use predict"):
         fitted(GREY).predict_many(RGB)
+
+
+MEASUREMENTS = {
+    "floats to 255": RGB.astype(float),
+    "negative": GREY.astype(np.int16) - 2000,
+    "tiny": GREY * np.float32(1e-9),
+    "faint on an offset": GREY + 1e12,
+    "int64": RGB.astype(np.int64) * 10**6,
+}
+
+
+@pytest.mark.parametrize("image", MEASUREMENTS.values(), ids=MEASUREMENTS)
+def test_measurements_of_any_range_are_ordinary_input(image):
+    assert (fitted(image).predict(image) == MASK).mean() > 0.9
+    border = ndimage.maximum_filter(MASK, 5) != ndimage.minimum_filter(MASK, 5)
+    edges = ContourForest(trees=3, candidates=200).contours(image)
+    assert edges[border].mean() > 2 * edges[~border].mean()
+
+
+def test_a_strip_with_many_bands_is_an_image():
+    mask = np.indices((16, 640))[1] // 320
+    image = np.random.default_rng(0).normal(size=(16, 640, 32))
+    image[..., -1] += 20 * mask
+    assert (fitted(image, mask).predict(image) == mask).mean() > 0.95
+
+
+def test_four_bands_stay_four_when_they_are_not_rgba():
+    image = np.dstack([np.full_like(RGB, 255), np.uint8(80 * MASK)])  # over white, all is white
+    model = ContextForest(trees=4, rgba=False).fit([image], [MASK])
+    assert (model.predict(image) == MASK).mean() > 0.9
+    assert ContourForest(trees=1, rgba=False).contours(image).any()
+
+
+@pytest.mark.parametrize("value", [0, 65535])
+def test_a_hot_or_dead_pixel_does_not_dim_the_contours(value):
+    clean = GREY.astype(np.uint16) * 4 + 20_000
+    spoiled = clean.copy()
+    spoiled[5, 5] = value
+    forest = ContourForest()
+    np.testing.assert_allclose(forest.layers(spoiled)[20:], forest.layers(clean)[20:], atol=0.1)
+    assert np.ptp(ContourForest(despeckle=False).layers(spoiled)[20:]) < 0.1
+
+
+@pytest.mark.parametrize(("dim", "bright"), [(9000, 30_000), (300, 60_000)])
+def test_rare_labelled_spots_keep_their_brightness(dim, bright):
+    mask = np.zeros((400, 400), int)
+    mask[50:350:100, 100:103], mask[50:350:100, 300:303] = 1, 2
+    image = np.uint16(
+        np.choose(mask, [100, dim, bright]) + np.random.default_rng(0).integers(30, size=mask.shape)
+    )
+    levels = IntensityScaler.fit([image[..., None]], [mask]).transform(image[..., None])
+    ground, low, high = (np.median(levels[mask == label]) for label in range(3))
+    assert ground + 20 < low < high - 20
+
+
+@pytest.mark.parametrize(
+    ("trained", "given"),
+    [
+        (GREY, GREY.astype(np.uint16) * 64),
+        (GREY, GREY.astype(np.uint16) * 128),
+        (GREY, GREY.astype(float)),
+        (GREY.astype(float), GREY / 255),
+        (GREY.astype(np.uint16) * 256, GREY.astype(np.uint16) * 64),
+        (GREY.astype(np.uint16) * 4, GREY.astype(np.uint16) * 16),
+    ],
+)
+def test_an_image_on_another_intensity_scale_is_refused(trained, given):
+    with pytest.raises(InputError, match="bit depth and range"):
+        fitted(trained).predict(given)
+
+
+def test_training_images_on_two_scales_are_refused():
+    with pytest.raises(InputError, match="share no scale"):
+        ContextForest().fit([GREY, GREY.astype(float)], [MASK, MASK])

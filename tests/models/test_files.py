@@ -1,5 +1,13 @@
-"""Model files. Those in fixtures/ stand for released formats: add to them, never remake them."""
+"""Model files. Those in fixtures/ stand for released formats: add to them, never remake them.
 
+Beside each is `<name>.expected.npz`: images, and the probabilities that its release gave them.
+"""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -8,23 +16,66 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import refimpl
 from refimpl import InputError, load
 from refimpl.api import SEGMENTERS
-from refimpl.demo.scenes import landscape
+from refimpl.base.migration import from_format_1
 from refimpl.files.models import FORMAT_VERSION, read_model, write_model
 
 FIXTURES = Path(__file__).with_name("fixtures")
-IMAGE, MASK = landscape(np.random.default_rng(0), (16, 20))  # what the fixtures were fitted to
+MODELS = sorted(FIXTURES.glob("*-v?.npz"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("method", SEGMENTERS)
-def test_every_format_version_opens_whole(method, version, tmp_path):
-    path = FIXTURES / f"{method}-v{version}.npz"
-    model = load(path)
-    assert (model.predict(IMAGE) == MASK).mean() > 0.8
-    model.save(tmp_path / "again.npz")
-    np.testing.assert_equal(read_model(tmp_path / "again.npz"), read_model(path))
+def assert_predicts_as_it_did(model, fixture):
+    with np.load(fixture.with_suffix(".expected.npz")) as expected:
+        for image, probabilities in zip(expected["images"], expected["probabilities"]):
+            np.testing.assert_allclose(model.predict_proba(image), probabilities, atol=1e-4)
+
+
+def test_every_method_has_a_fixture_of_every_format():
+    wanted = {f"{m}-v{v}" for m in SEGMENTERS for v in range(1, FORMAT_VERSION)}
+    assert wanted <= {path.stem for path in MODELS}
+
+
+@pytest.mark.parametrize("fixture", MODELS, ids=lambda path: path.stem)
+def test_a_stored_model_predicts_as_it_did_and_is_saved_whole(fixture, tmp_path):
+    load(fixture).save(tmp_path / "again.npz")
+    assert_predicts_as_it_did(load(tmp_path / "again.npz"), fixture)
+    version, header, arrays = read_model(fixture)
+    if version == 1:
+        header, arrays = from_format_1(header, arrays)
+    np.testing.assert_equal(read_model(tmp_path / "again.npz")[2], arrays)
+
+
+def test_no_file_depends_on_the_name_of_a_field_or_a_class(tmp_path):
+    """In a copy of the package, rename these everywhere but in strings."""
+    names = {"darkest", "takes_grey", "vote_weights", "children", "deviation", "region_given_pixel"}
+    names |= {"reach", "working_areas", "IntensityScaler", "LeafTables", "RegionForest", "Layout"}
+    package = shutil.copytree(Path(refimpl.__file__).parent, tmp_path / "refimpl")
+    for path in package.rglob("*.py"):
+        tree = ast.parse(path.read_text("utf-8"))
+        for node in ast.walk(tree):
+            for part in "id", "attr", "arg", "name":
+                if getattr(node, part, None) in names:
+                    setattr(node, part, f"{getattr(node, part)}_renamed")
+        path.write_text(ast.unparse(tree), "utf-8")
+    script = "import sys, refimpl; [refimpl.load(p).save('copy.npz') for p in sys.argv[1:]]"
+    script += "; refimpl.load('copy.npz').fitted.preprocessor.intensity.darkest_renamed"
+    subprocess.run([sys.executable, "-c", script, *MODELS], cwd=tmp_path, check=True)
+
+
+def test_the_manual_specifies_every_member():
+    page = (Path(__file__).parents[2] / "specs/models.md").read_text("utf-8")
+    for fixture in FIXTURES.glob(f"*-v{FORMAT_VERSION}.npz"):
+        for name in read_model(fixture)[2]:
+            assert re.search(rf"[`/]{name.split('/')[-1]}`", page), name
+
+
+def test_metadata_is_saved_with_the_model(tmp_path):
+    model = load(FIXTURES / "context-v1.npz")
+    model.metadata["stain"] = ["H", "E"]
+    model.save(tmp_path / "model.npz")
+    assert load(tmp_path / "model.npz").metadata == {"stain": ["H", "E"]}
 
 
 @given(st.data())
@@ -45,10 +96,11 @@ def test_a_missing_or_swapped_member_is_refused(tmp_path_factory, data):
 
 
 @pytest.mark.parametrize(
-    "change", [{"method": "other"}, {"method": "rf2"}, {"settings": {"trees": 0}}, {"settings": 3}]
+    "change",
+    [{"method": "other"}, {"method": "rf2"}, {"parameters": {"trees": 0}}, {"parameters": 3}],
 )
 def test_a_header_that_does_not_fit_is_refused(change, tmp_path):
-    header, arrays = read_model(FIXTURES / "context-v1.npz")
+    header, arrays = from_format_1(*read_model(FIXTURES / "context-v1.npz")[1:])
     write_model(tmp_path / "model.npz", header | change, arrays)
     with pytest.raises(InputError, match="not a whole refimpl model"):
         load(tmp_path / "model.npz")

@@ -1,5 +1,6 @@
 """What holds for every segmenter."""
 
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -48,7 +49,7 @@ def test_predictions_are_the_users_ids_and_the_likeliest_class(model, probabilit
 def test_a_saved_model_predicts_identically(model, probabilities, tmp_path):
     model.save(tmp_path / "model.npz")
     loaded = load(tmp_path / "model.npz")
-    assert type(loaded) is type(model) and loaded.settings() == model.settings()
+    assert type(loaded) is type(model) and loaded.get_params() == model.get_params()
     assert (loaded.predict_proba(IMAGE) == probabilities).all()
 
 
@@ -60,6 +61,7 @@ def test_the_workers_do_not_change_the_model(model, tmp_path):
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 40)])
 def test_a_sliver_of_an_image_is_labelled(model, shape):
+    model = copy.copy(model).set_params(scale="native")
     assert np.isin(model.predict(IMAGE[: shape[0], : shape[1]]), IDS).sum() == np.prod(shape)
 
 
@@ -83,3 +85,9 @@ def test_any_executor_gives_the_same_predictions():
         found = model.predict_many([IMAGE, IMAGE[::-1]], executor=executor)
     alone = unfitted("context").fit(*TRAINING)
     assert np.array_equal(found, [alone.predict(IMAGE), alone.predict(IMAGE[::-1])])
+
+
+def test_a_fitted_model_prints_briefly_and_equals_only_itself(model):
+    for part in model, model.learned, model.fitted:
+        assert len(repr(part)) < 2000
+        assert part == part and part != copy.deepcopy(part)

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from refimpl import RandomForestField, load
 from refimpl.demo.scenes import BALL, landscape
 from refimpl.errors import InputError
-from refimpl.files.models import read_model
-from refimpl.rf2.estimator import RandomForestField
 from refimpl.scrf.estimator import ContourForest
 
 IDS = np.array([3, 10, 20, 7])
@@ -24,9 +23,7 @@ def small(**settings):
 def quick_contours():
     """Most of the time would otherwise go into SCRF, which has its own tests."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            "refimpl.rf2.estimator.ContourForest", partial(ContourForest, trees=3, candidates=100)
-        )
+        patch.setattr("refimpl.api.ContourForest", partial(ContourForest, trees=3, candidates=100))
         yield
 
 
@@ -44,14 +41,14 @@ def test_labels_an_unseen_scene_by_the_argmax_of_its_probabilities(model):
 
 def test_a_saved_model_predicts_identically(model, tmp_path):
     model.save(tmp_path / "model.npz")
-    restored = RandomForestField.restore(*read_model(tmp_path / "model.npz"))
+    restored = load(tmp_path / "model.npz")
     assert np.array_equal(restored.predict_proba(UNSEEN), model.predict_proba(UNSEEN))
 
 
 def test_workers_do_not_change_the_model(model):
     with ThreadPoolExecutor(2) as pool:
         again = small().fit([IMAGE, OTHER], [IDS[MASK], IDS[OTHER_MASK]], jobs=2, executor=pool)
-    assert np.array_equal(again.learned.evidence.leaves, model.learned.evidence.leaves)
+    assert np.array_equal(again.learned.forest.leaves, model.learned.forest.leaves)
 
 
 @pytest.mark.parametrize("shape", [(8, 8), (1, 1)])
@@ -89,7 +86,7 @@ def test_boxes_teach_where_the_objects_of_a_new_scene_are():
 @pytest.mark.parametrize(
     "boxes, cause",
     [
-        ([], "one list of boxes for each"),
+        ([], "one list of boxes per image"),
         ([[]], "boxes of 1 to"),
         ([[(0, 0, 5, 5)]], "five numbers"),
         ([[(0, 0, 60, 45, 1)]], "leaves its image"),

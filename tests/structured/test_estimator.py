@@ -17,7 +17,9 @@ from refimpl.structured.priors import posterior
 def model():
     rng = np.random.default_rng(0)
     images, masks = zip(*(look_alikes(rng, index % 2 == 0) for index in range(10)))
-    return StructuredForest(trees=4, predictors=tuple(PREDICTORS)).fit(images, masks)
+    return StructuredForest(trees=4, scale="native", predictors=tuple(PREDICTORS)).fit(
+        images, masks
+    )
 
 
 @pytest.mark.parametrize("at_sea", [False, True])
@@ -95,8 +97,3 @@ def test_the_global_prior_spares_a_small_class_that_every_image_has():
         [mask > 0] * 2, [mask] * 2
     )
     assert model.priors(mask > 0)["global"][0, 0] == pytest.approx([0.5, 0.5], abs=1e-3)
-
-
-def test_a_fitted_models_parameters_cannot_change(model):
-    with pytest.raises(InputError, match="fit a new"):
-        model.patch = 5

@@ -1,20 +1,19 @@
 """Multinomial logistic regression. On long histograms it does better than a forest."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from refimpl.arrays import Floats, Ints
+from refimpl.arrays import Floats, Ints, record
 
-PENALTY = 1e-3
-ITERATIONS = 60
+PENALTY = 1e-3  # there are about as many features as regions, so the weights need holding back
+ITERATIONS = 60  # the labels settle long before the loss does
 
 
-@dataclass(frozen=True)
-class Logistic:
+@record
+class LogisticRegression:
     weights: Floats  # (F, K)
     bias: Floats  # (K,)
 

@@ -1,25 +1,24 @@
 """One image's regions, described by their looks and by what the context forest says of them."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from refimpl.arrays import Array, Floats
+from refimpl.arrays import Array, Floats, record
 from refimpl.extensions.combined.words import WORDS, edge_patterns
 from refimpl.extensions.context.channels import cell_channels
-from refimpl.extensions.context.estimator import ContextTrees
+from refimpl.extensions.context.trees import ContextTrees
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.resizing import resize_labels
 from refimpl.imaging.textons import Codebook
 from refimpl.rf2.descriptors import COLOURS, TEXTONS, Vocabulary, describe
-from refimpl.rf2.estimator import RandomForestField
+from refimpl.rf2.estimator import BaseRandomForestField
 from refimpl.rf2.graph import RegionGraph
 from refimpl.structured.priors import posterior
 
 
-@dataclass(frozen=True)
+@record
 class Scene:
     graph: RegionGraph  # N regions, of which the last is the whole image
     priors: dict[str, Floats]  # the context forest's
@@ -31,7 +30,7 @@ class Scene:
     def of(
         cls,
         image: Array,
-        field: RandomForestField,
+        field: BaseRandomForestField,
         context: ContextTrees,
         vocabulary: Vocabulary,
         words: list[Codebook],

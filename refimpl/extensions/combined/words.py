@@ -13,7 +13,9 @@ from refimpl.imaging.filters import box_mean, gradient
 from refimpl.imaging.resizing import resize, shape_within
 from refimpl.imaging.textons import Codebook
 
-WORDS = 300
+WORDS = 300  # about as many as (RF)² has textons
+BEAM = 0.6  # a gradient counts for the directions whose cosine to it is above this
+FLAT = 0.03  # added to a pattern's sum, so that noise on a flat area is not magnified
 SAMPLED_CELLS = 25_000  # in all, for k-means
 DIRECTIONS = np.linspace(0, 2 * np.pi, 8, endpoint=False, dtype=np.float32)
 
@@ -36,7 +38,7 @@ def edge_patterns(image: Array) -> Floats:
 def _edges(plane: Floats, grid: Shape) -> Floats:
     """How much gradient points roughly in each direction, by cell."""
     down, across = gradient(plane)
-    floor = 0.6 * np.hypot(down, across)
+    floor = BEAM * np.hypot(down, across)
     along = (np.cos(angle) * across + np.sin(angle) * down for angle in DIRECTIONS)
     return np.dstack([resize(np.maximum(slope - floor, 0), grid) for slope in along])
 
@@ -46,7 +48,7 @@ def _blocks(edges: Floats, spacing: int) -> Floats:
     padded = np.pad(edges.clip(min=0), [(spacing, spacing), (spacing, spacing), (0, 0)], "edge")
     starts = spacing * np.array(list(np.ndindex(3, 3)))
     pattern = np.dstack([padded[y : y + rows, x : x + columns] for y, x in starts])
-    return np.sqrt(pattern / (pattern.sum(axis=2, keepdims=True) + 0.03))
+    return np.sqrt(pattern / (pattern.sum(axis=2, keepdims=True) + FLAT))
 
 
 def _sample(count: int, seed: int, image: Array) -> Floats:

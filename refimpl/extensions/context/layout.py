@@ -1,13 +1,12 @@
 """How fine a grid and how wide a context the training masks call for."""
 
 import math
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from refimpl.arrays import Ints, Shape
-from refimpl.base.intensity import SIMILAR_AREA
+from refimpl.arrays import Ints, Shape, record
+from refimpl.base.scale import SIMILAR_AREA
 from refimpl.base.training_set import TrainingSet
 from refimpl.imaging.resizing import shape_within
 
@@ -22,7 +21,7 @@ CONTEXTS = 64  # the labels must show this many separate contexts, or trees woul
 POSITION_IMAGES = 8  # with fewer images, where things were is no guide to where they will be
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     """Every image gets about as many cells, so whatever is measured in cells scales with it."""
 

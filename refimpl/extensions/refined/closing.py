@@ -9,6 +9,7 @@ from refimpl.imaging.watershed import basins
 
 SMALL_REGION = 0.0005  # of the image; smaller regions merge sooner
 OWN_SHARE = 0.5  # how much a pixel's own evidence counts, beside that of its whole border
+DIRECTION_BLUR = 1.5  # in pixels; enough to smooth the staircase of a slanting border
 
 
 def closed_contours(evidence: Floats) -> Floats:
@@ -27,5 +28,5 @@ def border_directions(regions: Ints) -> Ints:
     border[:, :-1] |= regions[:, :-1] != regions[:, 1:]
     down, across = (ndimage.gaussian_filter(np.float32(border), 1, o) for o in ((1, 0), (0, 1)))
     # Squaring doubles the angle, so the slopes on a line's two sides add up and do not cancel.
-    doubled = ndimage.gaussian_filter((down - 1j * across) ** 2, 1.5)
+    doubled = ndimage.gaussian_filter((down - 1j * across) ** 2, DIRECTION_BLUR)
     return np.rint(np.angle(doubled) / 2 / (np.pi / 8)).astype(np.intp) % 8

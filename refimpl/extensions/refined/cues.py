@@ -8,6 +8,7 @@ from refimpl.imaging.resizing import resize
 
 DIRECTIONS = np.arange(8, dtype=np.float32) * np.pi / 8  # along the boundary; 0 is level
 RADIUS = 5  # of the disc, in cells
+TEXTURE_BLUR, TEXTURE_POOLING = 0.8, 2  # in pixels: the finest grain, averaged over a few of them
 
 
 def oriented_gradient(layers: Floats) -> Floats:
@@ -50,5 +51,7 @@ def leaf_contrast(leaves: Ints, grid: Shape) -> Floats:
 def texture_energy(plane: Floats) -> Floats:
     """The local strength of slopes and of lines, level and upright: (H, W) to (H, W, 4)."""
     orders = (0, 1), (1, 0), (0, 2), (2, 0)
-    responses = np.dstack([ndimage.gaussian_filter(plane, 0.8, order) for order in orders])
-    return ndimage.gaussian_filter(np.sqrt(np.abs(responses)), (2, 2, 0))
+    responses = np.dstack([ndimage.gaussian_filter(plane, TEXTURE_BLUR, order) for order in orders])
+    return ndimage.gaussian_filter(
+        np.sqrt(np.abs(responses)), (TEXTURE_POOLING, TEXTURE_POOLING, 0)
+    )

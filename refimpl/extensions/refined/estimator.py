@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Floats, Shape
-from refimpl.base.parameters import setting
+from refimpl.base.parameters import parameter
 from refimpl.base.workers import Workers
 from refimpl.extensions.refined.closing import closed_contours
 from refimpl.extensions.refined.cues import leaf_contrast, oriented_gradient, texture_energy
@@ -15,17 +15,21 @@ from refimpl.imaging.resizing import resize
 from refimpl.scrf.edges import forest_edges
 from refimpl.scrf.estimator import ContourForest
 
+# These were chosen together, on the training images of BSDS500.
 WEIGHTS = {"gradient": 20, "forest edges": 5, "leaf contrast": 1.5, "clutter": -24}
 CHROMA, TEXTURE = 2.5, 0.7  # the scales of those layers, beside lightness
 HALF_STRENGTH = 3.5  # evidence of this much maps to one half
+CELL_SIDES = 4, 8  # in pixels, so that the half discs have radii of 20 and 40
+EDGE_BLUR = 0.8  # lets the edges of different trees, a pixel apart, add up
+CLUTTER_BLUR = 16  # wide enough that one true contour is not its own clutter
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class RefinedContours(ContourForest):
     """Thin, closed contours. Its trees try few tests, so that they differ from each other."""
 
-    trees: int = setting(16, "number of trees T", low=1)
-    candidates: int = setting(20, "split tests tried at each node", low=1, high=100_000)
+    trees: int = parameter(16, "number of trees T", low=1)
+    candidates: int = parameter(20, "split tests tried at each node", low=1, high=100_000)
 
     def _edges(self, layers: Floats, workers: Workers) -> Floats:
         return combine(self.cues(layers, workers))
@@ -34,8 +38,8 @@ class RefinedContours(ContourForest):
         """Each is (8, H, W), or (H, W) if it has no direction."""
         plain, shape = layers[..., : layers.shape[2] // 2], layers.shape
         paths = self.paths(_with_texture(layers, lightness(plain)), workers)
-        edges = ndimage.gaussian_filter(forest_edges(paths), 0.8)
-        near, far = (leaf_contrast(paths[:, -1], _divided(shape, cell)) for cell in (4, 8))
+        edges = ndimage.gaussian_filter(forest_edges(paths), EDGE_BLUR)
+        near, far = (leaf_contrast(paths[:, -1], _divided(shape, cell)) for cell in CELL_SIDES)
         gradient = oriented_gradient(plain)
         return {
             "gradient": gradient,
@@ -43,7 +47,7 @@ class RefinedContours(ContourForest):
             "leaf contrast": np.array(
                 [resize(a + resize(b, a.shape), shape) for a, b in zip(near, far)]
             ),
-            "clutter": ndimage.gaussian_filter(gradient.mean(axis=0), 16),
+            "clutter": ndimage.gaussian_filter(gradient.mean(axis=0), CLUTTER_BLUR),
         }
 
 

@@ -1,0 +1,62 @@
+"""Model format 1 as format 2. A migrated model predicts as it did."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from refimpl.arrays import Array
+
+RENAMED = {
+    r"^terms\.intake\.(black|white|takes_grey)$": r"intensity.\1",
+    r"^terms\.classes$": "classes",
+    r"^learned\.(?=\d)": "learned.trees.",
+    r"^learned\.evidence\.(leaves|labels|relations)": r"learned.samples.\1",
+    r"^learned\.(evidence\.|vocabulary\.)?": "",
+    r"\.(tree\.tests|tests|tree|leaves)\.": ".",
+    r"\.words$": ".centres",
+}
+"""Applied in order. What still begins with `terms.`, or is a count, is not needed."""
+
+NEW_PARAMETERS: dict[str, dict[str, Any]] = {
+    "context": {},
+    "structured": {},
+    "rf2": {},
+    "combined": {},
+}
+"""For parameters that format 1 lacks, the values that give its behaviour, if not the defaults."""
+
+SHRUNK_TO = {"context": 2048**2, "structured": 1_000_000, "rf2": 250_000, "combined": 500_000}
+"""Format 1 shrank every larger image to this many pixels, and remembered only the result."""
+
+
+def from_format_1(
+    header: dict[str, Any], arrays: dict[str, Array]
+) -> tuple[dict[str, Any], dict[str, Array]]:
+    method, largest = header["method"], arrays["terms.magnification.largest"]
+    parameters = NEW_PARAMETERS[method] | header["settings"]
+    was_shrunk = bool(abs(largest / SHRUNK_TO[method] - 1) < 0.005)  # the sides were rounded
+    if was_shrunk:
+        parameters["scale"] = "fit"
+    metadata = {"legend": header["legend"]} if header["legend"] else {}
+
+    members = {}
+    for name, array in arrays.items():
+        for pattern, replacement in RENAMED.items():
+            name = re.sub(pattern, replacement, name)
+        if not name.startswith("terms.") and not name.endswith("count"):
+            members[name.replace(".", "/")] = array
+
+    # Format 1 refused a median above 3 × white, and judged darkness only if training was bright.
+    white, dimmest = arrays["terms.intake.white"], arrays["terms.intake.dimmest"]
+    members |= {
+        "intensity/knots": np.zeros((len(white), 0)),
+        "intensity/saw_16_bits": np.array(True),
+        "intensity/darkest": np.full(2, dimmest * (dimmest > 0.25)),
+        "intensity/brightest": np.full(2, 1.2 * white.max()),
+        "size/areas": np.array([0, largest]),
+        "size/working_areas": np.array([0, SHRUNK_TO[method] if was_shrunk else largest]),
+        "size/zoom": np.array(1.0),
+        "size/fit": np.array(was_shrunk),
+    }
+    return {"method": method, "parameters": parameters, "metadata": metadata}, members

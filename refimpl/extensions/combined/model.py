@@ -1,0 +1,16 @@
+"""What `CombinedSegmenter` learns."""
+
+from refimpl.arrays import Floats, record
+from refimpl.extensions.combined.logistic import LogisticRegression
+from refimpl.extensions.context.trees import ContextTrees
+from refimpl.imaging.textons import Codebook
+from refimpl.rf2.region_forest import RegionModel
+
+
+@record
+class CombinedModel:
+    context: ContextTrees
+    words: list[Codebook]  # one for each scale of `edge_patterns`
+    logistic: LogisticRegression
+    regions: RegionModel
+    region_given_pixel: Floats  # (K, K) p(its region's class is z | a pixel's class is y)

@@ -1,0 +1,50 @@
+"""The members of (RF)² in a model file."""
+
+from scipy import sparse
+
+from refimpl.base.saving import (
+    Members,
+    Storage,
+    listed,
+    pack_codebook,
+    pack_tree,
+    unpack_codebook,
+    unpack_tree,
+)
+from refimpl.rf2.descriptors import Vocabulary
+from refimpl.rf2.region_forest import RegionForest, RegionModel
+
+
+def pack(model: RegionModel) -> Members:
+    forest, relations = model.forest, model.forest.relations
+    return {
+        "colours": pack_codebook(model.vocabulary.colours),
+        "textons": pack_codebook(model.vocabulary.textons),
+        "trees": [pack_tree(tree) for tree in forest.trees],
+        "samples": {
+            "leaves": forest.leaves,
+            "labels": forest.labels,
+            "relations": {
+                "data": relations.data,
+                "indices": relations.indices,
+                "indptr": relations.indptr,
+                "shape": relations.shape,
+            },
+        },
+    }
+
+
+def unpack(members: Members) -> RegionModel:
+    samples, parts = members["samples"], members["samples"]["relations"]
+    rows = parts["data"], parts["indices"], parts["indptr"]
+    relations = sparse.csr_array(rows, shape=tuple(parts["shape"]))
+    relations.check_format()
+    trees = [unpack_tree(tree) for tree in listed(members["trees"])]
+    class_count = len(members["classes"])
+    return RegionModel(
+        Vocabulary(unpack_codebook(members["colours"]), unpack_codebook(members["textons"])),
+        RegionForest(trees, samples["leaves"], samples["labels"], relations, class_count),
+    )
+
+
+STORAGE = Storage(pack, unpack)
