@@ -40,9 +40,10 @@ def load(path: str | PathLike[str]) -> Segmenter[Any]:
     """The segmenter that `save` wrote to `path`. Nothing in the file is ever run as code."""
     version, header, arrays = read_model(path)
     try:
+        segmenter = SEGMENTERS[header["method"]]
         if version == 1:
-            header, arrays = from_format_1(header, arrays)
-        model = SEGMENTERS[header["method"]](**header["parameters"])
+            header, arrays = from_format_1(header, arrays, segmenter.storage)
+        model = segmenter(**header["parameters"])
         header["parameters"] = model.get_params()
         model.fitted = unpack_fitted(header, arrays, model.storage)
     except (LookupError, TypeError, ValueError) as error:

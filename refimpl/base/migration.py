@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from refimpl.arrays import Array
+from refimpl.base.saving import Storage
 
 RENAMED = {
     r"^terms\.intake\.(black|white|takes_grey)$": r"intensity.\1",
@@ -18,23 +19,15 @@ RENAMED = {
 }
 """Applied in order. What still begins with `terms.`, or is a count, is not needed."""
 
-NEW_PARAMETERS: dict[str, dict[str, Any]] = {
-    "context": {},
-    "structured": {},
-    "rf2": {},
-    "combined": {},
-}
-"""For parameters that format 1 lacks, the values that give its behaviour, if not the defaults."""
-
 SHRUNK_TO = {"context": 2048**2, "structured": 1_000_000, "rf2": 250_000, "combined": 500_000}
 """Format 1 shrank every larger image to this many pixels, and remembered only the result."""
 
 
 def from_format_1(
-    header: dict[str, Any], arrays: dict[str, Array]
+    header: dict[str, Any], arrays: dict[str, Array], storage: Storage
 ) -> tuple[dict[str, Any], dict[str, Array]]:
     method, largest = header["method"], arrays["terms.magnification.largest"]
-    parameters = NEW_PARAMETERS[method] | header["settings"]
+    parameters = storage.format_1_parameters | header["settings"]
     was_shrunk = bool(abs(largest / SHRUNK_TO[method] - 1) < 0.005)  # the sides were rounded
     if was_shrunk:
         parameters["scale"] = "fit"

@@ -30,6 +30,7 @@ class Storage(NamedTuple):
 
     pack: Callable[[Any], Members]
     unpack: Callable[[Members], Any]
+    format_1_parameters: dict[str, Any]  # those that format 1 lacks, set to behave as it did
 
 
 @record

@@ -22,6 +22,8 @@ COMMANDS = {
     "score": "compare contours, regions or labels with the truth",
     "reproduce": "run a paper's experiment, and print our table beside theirs",
     "check": "test another implementation of the equations against this one",
+    "starter": "write a port that builds and runs, with a stub for each operation",
+    "trace": "write the inputs and outputs of each stage of a method, for a port to follow",
     "vectors": "write the frozen test vectors",
 }
 

@@ -47,4 +47,4 @@ def unpack(members: Members) -> RegionModel:
     )
 
 
-STORAGE = Storage(pack, unpack)
+STORAGE = Storage(pack, unpack, format_1_parameters={})

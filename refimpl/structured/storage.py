@@ -30,4 +30,4 @@ def _unpack_tables(members: Members) -> LeafTables:
     return LeafTables(*(members[name] for name in names))
 
 
-STORAGE = Storage(pack, unpack)
+STORAGE = Storage(pack, unpack, format_1_parameters={})

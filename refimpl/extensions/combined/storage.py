@@ -26,4 +26,4 @@ def unpack(members: Members) -> CombinedModel:
     )
 
 
-STORAGE = Storage(pack, unpack)
+STORAGE = Storage(pack, unpack, format_1_parameters={})

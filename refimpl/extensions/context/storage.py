@@ -33,4 +33,4 @@ def unpack(members: Members) -> ContextTrees:
     return ContextTrees(layout, trees)
 
 
-STORAGE = Storage(pack, unpack)
+STORAGE = Storage(pack, unpack, format_1_parameters={})
