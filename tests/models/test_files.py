@@ -43,7 +43,7 @@ def test_a_stored_model_predicts_as_it_did_and_is_saved_whole(fixture, tmp_path)
     assert_predicts_as_it_did(load(tmp_path / "again.npz"), fixture)
     version, header, arrays = read_model(fixture)
     if version == 1:
-        header, arrays = from_format_1(header, arrays)
+        header, arrays = from_format_1(header, arrays, load(fixture).storage)
     np.testing.assert_equal(read_model(tmp_path / "again.npz")[2], arrays)
 
 
@@ -100,7 +100,8 @@ def test_a_missing_or_swapped_member_is_refused(tmp_path_factory, data):
     [{"method": "other"}, {"method": "rf2"}, {"parameters": {"trees": 0}}, {"parameters": 3}],
 )
 def test_a_header_that_does_not_fit_is_refused(change, tmp_path):
-    header, arrays = from_format_1(*read_model(FIXTURES / "context-v1.npz")[1:])
+    load(FIXTURES / "context-v1.npz").save(tmp_path / "model.npz")
+    _, header, arrays = read_model(tmp_path / "model.npz")
     write_model(tmp_path / "model.npz", header | change, arrays)
     with pytest.raises(InputError, match="not a whole refimpl model"):
         load(tmp_path / "model.npz")
