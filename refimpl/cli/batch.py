@@ -10,7 +10,7 @@ from refimpl.arrays import Array
 from refimpl.base.workers import Workers
 from refimpl.cli import complain, options
 from refimpl.errors import InputError
-from refimpl.files.folders import by_stem, list_files
+from refimpl.files.datasets.folders import by_stem, list_files
 from refimpl.files.images import read_image
 from refimpl.files.output import check_outputs
 

@@ -13,7 +13,7 @@ from refimpl.base.segmenter import Segmenter
 from refimpl.cli import batch
 from refimpl.errors import InputError
 from refimpl.files.images import write_image
-from refimpl.files.legend import Legend
+from refimpl.files.masks.legend import Legend
 from refimpl.files.output import atomic_write
 from refimpl.imaging.drawing import blend, overlay, panels
 from refimpl.structured.product import ProductSegmenter

@@ -8,7 +8,7 @@ import numpy as np
 from refimpl.api import CONTOUR_METHODS
 from refimpl.arrays import Array
 from refimpl.cli import batch, options
-from refimpl.files.bsds import write_ucm2
+from refimpl.files.datasets.bsds import write_ucm2
 from refimpl.files.images import write_image
 from refimpl.imaging.drawing import outlined
 from refimpl.imaging.hierarchy import Hierarchy, region_hierarchy

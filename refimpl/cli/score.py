@@ -11,8 +11,8 @@ from pathlib import Path
 from refimpl.arrays import Counts, Floats
 from refimpl.cli import options, plots
 from refimpl.errors import InputError
-from refimpl.files import bsds
-from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, IMAGE_SUFFIXES, pair_files
+from refimpl.files.datasets import bsds
+from refimpl.files.datasets.folders import IMAGE_OR_MAT_SUFFIXES, IMAGE_SUFFIXES, pair_files
 from refimpl.files.images import require_same_size
 from refimpl.files.masks import read_scored_masks
 from refimpl.files.output import check_outputs

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from refimpl.api import SEGMENTERS
 from refimpl.cli import options
-from refimpl.files.folders import pair_files
+from refimpl.files.datasets.folders import pair_files
 from refimpl.files.images import read_image, require_same_size
 from refimpl.files.masks import read_masks
 from refimpl.files.output import check_outputs

@@ -11,7 +11,7 @@ from refimpl.api import RandomForestField
 from refimpl.arrays import Array, Ints
 from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Table
-from refimpl.files.msrc import CLASS_NAMES, read_split
+from refimpl.files.datasets.msrc import CLASS_NAMES, read_split
 from refimpl.metrics.labels import label_scores
 from refimpl.rf2.potentials import node_terms
 

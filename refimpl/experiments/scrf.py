@@ -8,8 +8,8 @@ import numpy as np
 from refimpl.arrays import Counts
 from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Table
-from refimpl.files.bsds import read_boundaries
-from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, pair_files
+from refimpl.files.datasets.bsds import read_boundaries
+from refimpl.files.datasets.folders import IMAGE_OR_MAT_SUFFIXES, pair_files
 from refimpl.files.images import read_image
 from refimpl.metrics.contours import boundary_counts, contour_scores
 from refimpl.scrf.estimator import ContourForest

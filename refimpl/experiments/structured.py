@@ -8,7 +8,7 @@ import numpy as np
 from refimpl.arrays import Array, Ints
 from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Table
-from refimpl.files.msrc import read_split
+from refimpl.files.datasets.msrc import read_split
 from refimpl.metrics.labels import label_scores
 from refimpl.structured.estimator import StructuredForest
 from refimpl.structured.predictors import PREDICTORS

@@ -7,7 +7,7 @@ import numpy as np
 
 from refimpl import CombinedSegmenter
 from refimpl.extensions.combined.scene import region_means
-from refimpl.files.msrc import read_split
+from refimpl.files.datasets.msrc import read_split
 from refimpl.imaging.resizing import resized_argmax
 from refimpl.metrics.labels import label_scores
 from refimpl.structured.priors import posterior

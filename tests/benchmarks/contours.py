@@ -14,7 +14,7 @@ from skimage import color, feature, segmentation
 from refimpl import ContourForest, RefinedContours
 from refimpl.base.workers import Workers
 from refimpl.extensions.refined.estimator import WEIGHTS, combine
-from refimpl.files.bsds import read_boundaries, read_segmentations
+from refimpl.files.datasets.bsds import read_boundaries, read_segmentations
 from refimpl.files.images import read_image
 from refimpl.imaging.hierarchy import region_hierarchy
 from refimpl.metrics.contours import boundary_counts, contour_scores

@@ -7,7 +7,7 @@ import dask
 from distributed import Client
 
 from refimpl import ContextForest, ContourForest
-from refimpl.files.msrc import read_split
+from refimpl.files.datasets.msrc import read_split
 
 
 def main(root):

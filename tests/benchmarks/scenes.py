@@ -8,7 +8,7 @@ import numpy as np
 
 from refimpl import ContextForest
 from refimpl.demo.scenes import membranes, scribbled, street
-from refimpl.files.bsds import read_segmentations
+from refimpl.files.datasets.bsds import read_segmentations
 from refimpl.files.images import read_image
 from refimpl.metrics.labels import label_scores
 from tests.benchmarks.peer import ScikitPair

@@ -10,8 +10,8 @@ import time
 import numpy as np
 from pyEdgeEval.common.binary_label import evaluate_boundaries_threshold_multiple_gts
 
-from refimpl.files.bsds import read_boundaries, read_contour_map
-from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, pair_files
+from refimpl.files.datasets.bsds import read_boundaries, read_contour_map
+from refimpl.files.datasets.folders import IMAGE_OR_MAT_SUFFIXES, pair_files
 from refimpl.metrics.contours import boundary_counts, contour_scores
 from refimpl.metrics.thresholds import threshold_levels
 

@@ -11,7 +11,7 @@ import zlib
 from pathlib import Path
 
 from refimpl import ContextForest, StructuredForest
-from refimpl.files.msrc import read_split
+from refimpl.files.datasets.msrc import read_split
 from refimpl.metrics.labels import label_scores
 from tests.benchmarks.peer import ScikitPair
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from refimpl.files.folders import pair_files
+from refimpl.files.datasets.folders import pair_files
 
 SIZES = {"320 x 213": (320, 213), "x 10": (1012, 674), "12 MP": (4243, 2828)}
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from refimpl.cli import main
-from refimpl.files.bsds import write_ucm2
+from refimpl.files.datasets.bsds import write_ucm2
 from tests.files.samples import COLOURS, IDS, ground_truth, paletted, save
 
 HALVES = np.broadcast_to(1 + (np.arange(160) >= 80), (120, 160))

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.io import loadmat, savemat
 
 from refimpl.errors import InputError
-from refimpl.files import bsds
-from refimpl.files.matlab import read_variable
+from refimpl.files.datasets import bsds
+from refimpl.files.datasets.matlab import read_variable
 from tests.files.damage import damaged, each_byte_flipped
 from tests.files.samples import COLOURS, GREY, IDS, ground_truth, save
 

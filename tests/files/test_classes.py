@@ -1,7 +1,7 @@
 import pytest
 
 from refimpl.errors import InputError
-from refimpl.files.classes import Entry, read_classes
+from refimpl.files.masks.classes import Entry, read_classes
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from refimpl.errors import InputError
-from refimpl.files.folders import IMAGE_OR_MAT_SUFFIXES, by_stem, list_files, pair_files
+from refimpl.files.datasets.folders import IMAGE_OR_MAT_SUFFIXES, by_stem, list_files, pair_files
 from refimpl.files.output import atomic_write, check_outputs
 
 

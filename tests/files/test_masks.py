@@ -5,9 +5,9 @@ import pytest
 from PIL import Image, ImageFilter
 
 from refimpl.errors import InputError
-from refimpl.files.legend import Legend
+from refimpl.files.datasets.msrc import CLASS_NAMES, read_split
 from refimpl.files.masks import read_masks
-from refimpl.files.msrc import CLASS_NAMES, read_split
+from refimpl.files.masks.legend import Legend
 from tests.files.samples import COLOURS, IDS, PHOTO, deep_png, paletted, save
 
 VOID = np.where(np.arange(96) < 4, np.uint8(255), IDS)

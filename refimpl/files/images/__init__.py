@@ -8,8 +8,8 @@ from PIL import Image
 
 from refimpl.arrays import Array
 from refimpl.errors import InputError
+from refimpl.files.images.decoding import read_picture
 from refimpl.files.output import atomic_write
-from refimpl.files.pictures import read_picture
 from refimpl.files.reading import PathLike
 
 

@@ -9,8 +9,8 @@ from scipy.io import savemat
 
 from refimpl.arrays import Array, Bools, Floats, Ints
 from refimpl.errors import MAX_PIXELS, InputError
+from refimpl.files.datasets.matlab import MAX_MAT_BYTES, read_variable
 from refimpl.files.images import read_image
-from refimpl.files.matlab import MAX_MAT_BYTES, read_variable
 from refimpl.files.output import atomic_write
 from refimpl.files.reading import PathLike
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from refimpl.arrays import Array, Ints
-from refimpl.files.classes import MSRC21
-from refimpl.files.folders import pair_files
+from refimpl.files.datasets.folders import pair_files
 from refimpl.files.images import read_image, require_same_size
 from refimpl.files.masks import read_masks
+from refimpl.files.masks.classes import MSRC21
 from refimpl.files.reading import PathLike
 
 CLASS_NAMES = tuple(MSRC21)

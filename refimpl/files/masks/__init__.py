@@ -9,13 +9,13 @@ import numpy as np
 from refimpl.arrays import Ints
 from refimpl.base.workers import Workers
 from refimpl.errors import MAX_CLASSES, InputError
-from refimpl.files import conventions
-from refimpl.files.blends import spell
-from refimpl.files.classes import Entry, read_classes
 from refimpl.files.images import require_same_size
-from refimpl.files.legend import Colour, Legend
+from refimpl.files.masks import conventions
+from refimpl.files.masks.blends import spell
+from refimpl.files.masks.classes import Entry, read_classes
+from refimpl.files.masks.legend import Colour, Legend
+from refimpl.files.masks.stored import StoredMask, Value, read_stored_mask
 from refimpl.files.reading import PathLike
-from refimpl.files.stored_mask import StoredMask, Value, read_stored_mask
 from refimpl.imaging.drawing import display_colour
 
 

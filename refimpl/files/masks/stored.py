@@ -7,9 +7,9 @@ import numpy as np
 
 from refimpl.arrays import Array, Ints
 from refimpl.errors import MAX_CLASSES, InputError
-from refimpl.files.blends import count_blends, stray_error
-from refimpl.files.legend import Colour
-from refimpl.files.pictures import Picture, read_picture
+from refimpl.files.images.decoding import Picture, read_picture
+from refimpl.files.masks.blends import count_blends, stray_error
+from refimpl.files.masks.legend import Colour
 from refimpl.files.reading import PathLike
 
 Value: TypeAlias = int | Colour | None

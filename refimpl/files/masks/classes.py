@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from refimpl.errors import MAX_CLASSES, InputError
-from refimpl.files.legend import Colour
+from refimpl.files.masks.legend import Colour
 from refimpl.files.reading import PathLike
 from refimpl.files.tables import read_table
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from refimpl.errors import InputError
-from refimpl.files.blends import spell, stray_error
-from refimpl.files.classes import Entry, parse_values
-from refimpl.files.stored_mask import StoredMask, Value, is_grey
+from refimpl.files.masks.blends import spell, stray_error
+from refimpl.files.masks.classes import Entry, parse_values
+from refimpl.files.masks.stored import StoredMask, Value, is_grey
 
 
 def with_greys_alike(stored: Sequence[StoredMask]) -> Sequence[StoredMask]:
