@@ -22,7 +22,7 @@ PAPER = {
 }
 
 
-def reproduce(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
+def reproduce(data: Path, workers: Workers, seed: int = 0, as_printed: bool = False) -> list[Table]:
     """`data` holds BSDS500's `images` and `groundTruth` folders."""
     pairs = {
         split: pair_files(

@@ -29,7 +29,7 @@ ROWS = {  # the predictors of each row, and the paper's percentages
 }
 
 
-def reproduce(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
+def reproduce(data: Path, workers: Workers, seed: int = 0, as_printed: bool = False) -> list[Table]:
     """A row trains only the label spaces that it uses. Rows with the same ones share a forest."""
     training, (images, truths) = read_split(data, "Train"), read_split(data, "Test")
     sharing: dict[tuple[str, ...], list[str]] = {}
