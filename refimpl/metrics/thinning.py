@@ -33,16 +33,18 @@ def _thin_bits(packed: Ints) -> Ints:
     """Alternate the two passes on an (H, W) array of bytes until neither deletes a pixel."""
     padded = np.pad(packed, 1)
     flat, width = padded.ravel(), padded.shape[1]
-    start, stop = width + 1, flat.size - width - 1
-    steps = [1, 1 - width, -width, -1 - width, -1, width - 1, width, width + 1]
-    pixels = flat[start:stop]
-    x = [flat[start + step : stop + step] for step in steps]  # views, which follow deletions
-    while True:
-        before = pixels.copy()
-        pixels &= ~_deletable(*x)
-        pixels &= ~_deletable(*x[4:], *x[:4])  # the second pass is the first, turned by 180°
-        if np.array_equal(pixels, before):
-            return flat.reshape(padded.shape)[1:-1, 1:-1]
+    steps = np.array([1, 1 - width, -width, -1 - width, -1, width - 1, width, width + 1])
+    inside = padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
+    # Only a pixel on the rim can go. One that outlasts both passes is safe until a neighbour goes.
+    passes_due = np.pad((packed & ~inside > 0) * np.uint8(2), 1).ravel()
+    while len(pixels := np.flatnonzero(passes_due > 0)):
+        passes_due[pixels] -= 1
+        pixels = pixels[flat[pixels] > 0]
+        deleted = flat[pixels] & _deletable(*(flat[pixels + step] for step in steps))
+        flat[pixels] ^= deleted
+        passes_due[np.add.outer(steps, pixels[deleted > 0])] = 2
+        steps = -steps  # the second pass is the first, turned by 180°
+    return flat.reshape(padded.shape)[1:-1, 1:-1]
 
 
 def _deletable(*neighbours: Ints) -> Ints:
