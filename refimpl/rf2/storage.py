@@ -1,5 +1,7 @@
 """The members of (RF)² in a model file."""
 
+from typing import Any
+
 from scipy import sparse
 
 from refimpl.base.saving import (
@@ -13,6 +15,9 @@ from refimpl.base.saving import (
 )
 from refimpl.rf2.descriptors import Vocabulary
 from refimpl.rf2.region_forest import RegionForest, RegionModel
+
+FORMAT_1_FIELD: dict[str, Any] = {}
+"""The settings under which a field is grown, built and annealed as in format 1."""
 
 
 def pack(model: RegionModel) -> Members:
@@ -47,4 +52,4 @@ def unpack(members: Members) -> RegionModel:
     )
 
 
-STORAGE = Storage(pack, unpack, format_1_parameters={})
+STORAGE = Storage(pack, unpack, format_1_parameters=FORMAT_1_FIELD)
