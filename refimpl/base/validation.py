@@ -6,10 +6,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from refimpl.arrays import Array, Ints, Shape
-from refimpl.errors import MAX_CLASSES, MAX_PIXELS, InputError
+from refimpl.errors import MAX_CHANNELS, MAX_CLASSES, MAX_PIXELS, InputError
 from refimpl.imaging.colour import as_floats, has_white, on_white
 
-MAX_CHANNELS = 512
 RGBA_CHANNELS = 4
 
 Target = TypeVar("Target")

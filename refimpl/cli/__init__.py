@@ -1,6 +1,8 @@
 """The command line. Each command is a module with `configure(parser)` and `run(args)`."""
 
+import io
 import os
+import re
 import signal
 import sys
 from argparse import ArgumentParser
@@ -11,7 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from refimpl import __version__
-from refimpl.errors import InputError
+from refimpl.errors import InputError, respell_settings
 
 COMMANDS = {
     "demo": "draw scenes, run every method on them, and write pictures",
@@ -37,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else list(argv)
     # Work is spread over processes, and BLAS threads would only fight with them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it is cp1252, with no λ
+            stream.reconfigure(errors="backslashreplace")
     try:
         args = _parser(argv).parse_args(argv)
         with _signals_interrupt():
@@ -56,7 +61,25 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def complain(message: str) -> None:
-    print(f"refimpl: {message}", file=sys.stderr)
+    """One line on standard error, in which the settings that it names are flags."""
+    print(f"refimpl: {respell_settings(message, _as_typed)}", file=sys.stderr)
+
+
+def flag(name: str) -> str:
+    """The flag for a keyword argument.
+
+    >>> flag("min_leaf"), flag("list_file")
+    ('--min-leaf', '--list')
+    """
+    return "--" + name.removesuffix("_file").replace("_", "-")
+
+
+def _as_typed(name: str, value: str | bool) -> str:
+    if isinstance(value, bool):
+        return flag(name if value else f"no_{name}")
+    return (
+        f"{flag(name)} {value}" if re.fullmatch(r"[\w,.+-]+", value) else f'{flag(name)} "{value}"'
+    )
 
 
 def _parser(argv: Sequence[str]) -> ArgumentParser:

@@ -12,6 +12,7 @@ from refimpl.scrf.estimator import ContourForest
 
 def configure(parser: ArgumentParser) -> None:
     batch.add_options(parser)
+    options.add_printed_option(parser)
     options.add_method_options(parser, CONTOUR_METHODS)
 
 

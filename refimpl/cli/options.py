@@ -4,14 +4,18 @@ import sys
 import time
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from refimpl.base.parameters import Estimator, Parameter
 from refimpl.base.workers import Workers, cores
+from refimpl.cli import flag
 from refimpl.errors import InputError
 
 Method = TypeVar("Method", bound=Estimator)
+
+PRINTED = "scrf", "structured", "rf2"  # the methods that have a paper
 
 
 def add_work_options(parser: ArgumentParser) -> None:
@@ -30,12 +34,31 @@ def add_mask_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--classes", metavar="msrc21|FILE", help="class names with their ids or colours"
     )
-    parser.add_argument("--ignore", metavar="ID|none", help="the mask value that is unlabelled")
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        metavar="VALUE|none",
+        help="an id, a colour R,G,B or a class's name that is unlabelled; may be repeated",
+    )
+
+
+def add_pattern_option(parser: ArgumentParser, noun: str) -> None:
+    parser.add_argument(
+        "--pattern", metavar="GLOB", help=f'use only the {noun} so named, as in "*_labelIds.png"'
+    )
+
+
+def add_printed_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--as-printed",
+        action="store_true",
+        help="follow the paper to the letter; any parameters that you give still apply",
+    )
 
 
 def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Estimator]]) -> None:
     """`--method`, whose default is the first, and a flag for each parameter of each method."""
-    parser.add_argument("--method", choices=list(methods), default=next(iter(methods)))
+    parser.add_argument("--method", choices=list(methods), help=f"(default: {next(iter(methods))})")
     uses: dict[str, list[tuple[str, Parameter]]] = {}
     for method, estimator in methods.items():
         for name, declared in estimator.parameters().items():
@@ -44,18 +67,30 @@ def add_method_options(parser: ArgumentParser, methods: Mapping[str, type[Estima
     group = parser.add_argument_group("parameters, with each method's default")
     for name, users in uses.items():
         defaults = ", ".join(f"{method}: {_shown(each.default)}" for method, each in users)
-        rule = users[0][1]
+        choices = dict.fromkeys(choice for _, each in users for choice in each.choices)
+        rule = replace(users[0][1], choices=tuple(choices))
         text = f"{rule.meaning} [{defaults}]".replace("%", "%%")
-        group.add_argument(_flag(name), default=SUPPRESS, help=text, **_parsing(rule))
+        group.add_argument(flag(name), default=SUPPRESS, help=text, **_parsing(rule))
 
 
 def estimator(args: Namespace, methods: Mapping[str, type[Method]]) -> Method:
     """The chosen method, with the parameters that were given."""
-    chosen = methods[args.method]
+    as_printed = getattr(args, "as_printed", False)
+    printed = [method for method in methods if method in PRINTED]
+    method = args.method or (
+        printed[0] if as_printed and len(printed) == 1 else next(iter(methods))
+    )
+    if as_printed and method not in printed:
+        raise InputError(
+            f"--method {method} comes from no paper, so it has no --as-printed; "
+            f"choose --method {' or '.join(printed)}"
+        )
+    chosen: Any = methods[method]
     given = {n: getattr(args, n) for m in methods.values() for n in m.parameters() if n in args}
     for name in given.keys() - chosen.parameters().keys():
-        raise InputError(f"--method {args.method} has no {_flag(name)}; leave it out")
-    return chosen(**given)
+        raise InputError(f"--method {method} has no {flag(name)}; leave it out")
+    given["rgba"] = False  # `read_image` has dealt with alpha, so four channels are four bands
+    return chosen.as_printed(**given) if as_printed else chosen(**given)
 
 
 def workers(args: Namespace) -> Workers:
@@ -82,10 +117,6 @@ def clear_progress() -> None:
     """Make room for a line of output."""
     if sys.stderr.isatty():
         print("\x1b[K", end="", file=sys.stderr, flush=True)
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _shown(default: Any) -> str:

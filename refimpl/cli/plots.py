@@ -30,7 +30,8 @@ def precision_recall(path: Path, scores: ContourScores) -> None:
     drawn = scores.precision + scores.recall > 0  # an empty map has no precision
     axes.plot(scores.recall[drawn], scores.precision[drawn], marker=".", markersize=4)
     axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1), aspect="equal")
-    axes.set_title(f"ODS {scores.ods:.3f}   OIS {scores.ois:.3f}   AP {scores.ap:.3f}")
+    area = f"{scores.ap:.3f}" if scores.has_curve else "none"
+    axes.set_title(f"ODS {scores.ods:.3f}   OIS {scores.ois:.3f}   AP {area}")
     _save(path, axes)
 
 

@@ -15,7 +15,7 @@ from refimpl.errors import InputError
 from refimpl.files.images import write_image
 from refimpl.files.masks.legend import Legend
 from refimpl.files.output import atomic_write
-from refimpl.imaging.drawing import blend, overlay, panels
+from refimpl.imaging.drawing import blend, overlay, panels, preview
 from refimpl.structured.product import ProductSegmenter
 
 # Extras go in folders of their own, so that `score` finds only masks in DIR.
@@ -40,6 +40,7 @@ def run(args: Namespace) -> int:
     if args.priors and not isinstance(model, ProductSegmenter):
         raise InputError(f"{args.model}: the {model.method} method has no priors; drop --priors")
     model.scale = args.scale or model.scale
+    model.rgba = False  # `read_image` has dealt with alpha, so four channels are four bands
     stored = model.metadata.get("legend")
     legend = Legend.from_json(stored) if stored else Legend.from_ids(model.classes)
     extras = [path for name, (paths, _) in EXTRAS.items() if getattr(args, name) for path in paths]
@@ -52,17 +53,21 @@ def _write(model: Segmenter[Any], legend: Legend, image: Array, task: batch.Task
         probabilities = model.predict_proba(image)
         labels = model.classes[probabilities.argmax(axis=-1)]
         with atomic_write(path) as file:
-            np.save(file, probabilities)
+            np.save(file, legend.spread(probabilities, model.classes))
     else:
         labels = model.predict(image)
-    legend.write(task.paths[f"*{legend.suffix}"], labels)
 
+    if path := task.paths.get(f"*{legend.suffix}"):
+        legend.write(path, labels)
     if path := task.paths.get("overlay/*.png"):
         write_image(path, overlay(image, legend.paint(labels)))
-    if isinstance(model, ProductSegmenter) and (path := task.paths.get("priors/*.npz")):
-        priors: dict[str, Any] = model.priors(image)
-        with atomic_write(path) as file:
-            np.savez(file, **priors)
-        blends = {name: blend(prior, legend.paint(model.classes)) for name, prior in priors.items()}
-        pictures = {"image": image} | blends | {"labels": legend.paint(labels)}
-        write_image(task.paths["priors/*.png"], panels(pictures, width=320))
+    if isinstance(model, ProductSegmenter) and task.paths.keys() & EXTRAS["priors"][0]:
+        factors = model.priors(image).items()
+        priors: dict[str, Any] = {name: legend.spread(p, model.classes) for name, p in factors}
+        if path := task.paths.get("priors/*.npz"):
+            with atomic_write(path) as file:
+                np.savez(file, **priors)
+        if path := task.paths.get("priors/*.png"):
+            blends = {name: blend(p, np.array(legend.colours)) for name, p in priors.items()}
+            pictures = {"image": preview(image)} | blends | {"labels": legend.paint(labels)}
+            write_image(path, panels(pictures, width=320))

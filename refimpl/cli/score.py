@@ -2,84 +2,128 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from refimpl.arrays import Counts, Floats
 from refimpl.cli import options, plots
-from refimpl.errors import InputError
-from refimpl.files.datasets import bsds
-from refimpl.files.datasets.folders import IMAGE_OR_MAT_SUFFIXES, IMAGE_SUFFIXES, pair_files
-from refimpl.files.images import require_same_size
-from refimpl.files.masks import read_scored_masks
+from refimpl.cli.score_counts import Pair, count_all, count_boundaries, count_regions
+from refimpl.files.datasets.folders import (
+    IMAGE_OR_MAT_SUFFIXES,
+    IMAGE_SUFFIXES,
+    list_partners,
+    pair_files,
+    some_names,
+)
+from refimpl.files.masks import scored_masks
+from refimpl.files.masks.stored import read_stored_mask
 from refimpl.files.output import check_outputs
-from refimpl.metrics.contours import boundary_counts, contour_scores
+from refimpl.metrics.contours import TOLERANCE, check_tolerance, contour_scores
 from refimpl.metrics.labels import label_scores
-from refimpl.metrics.regions import region_counts, region_scores
-from refimpl.metrics.thinning import thin
+from refimpl.metrics.regions import region_scores
 from refimpl.metrics.thresholds import threshold_levels
 
-Pair = tuple[Path, Path]
+NO_AP = "every threshold gives the same recall, as with a binary map, so the curve has no area"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: dict[str, Any]  # for JSON
+    lines: list[str]  # the same, as text
+    settings: dict[str, Any]
 
 
 def configure(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(required=True, metavar="KIND")
 
-    def add(name: str, summary: str, score: Callable[[Namespace], None]) -> ArgumentParser:
+    def add(
+        name: str, summary: str, score: Callable[..., Outcome], suffixes: Collection[str]
+    ) -> ArgumentParser:
         kind = kinds.add_parser(name, help=summary, description=summary)
         kind.add_argument("predictions", type=Path, metavar="PREDICTIONS", help="file or folder")
         kind.add_argument("truth", type=Path, metavar="TRUTH", help="file or folder")
         kind.add_argument("--json", action="store_true", help="print the scores as JSON")
         options.add_list_option(kind)
+        options.add_pattern_option(kind, "truths")
         options.add_work_options(kind)
-        kind.set_defaults(score=score, plot=None)
+        kind.set_defaults(score=score, suffixes=suffixes, plot=None)
         return kind
 
-    contours = add("contours", "ODS, OIS and AP of contour maps", _score_contours)
-    regions = add("regions", "covering, PRI and VI of region hierarchies", _score_regions)
-    labels = add("labels", "recall and Jaccard index of predicted masks", _score_labels)
+    maps = IMAGE_OR_MAT_SUFFIXES
+    contours = add("contours", "ODS, OIS and AP of contour maps", _score_contours, maps)
+    regions = add("regions", "covering, PRI and VI of regions", _score_regions, maps)
+    labels = add("labels", "recall and Jaccard index of masks", _score_labels, IMAGE_SUFFIXES)
     for kind in contours, regions:
         kind.add_argument("--thresholds", type=int, default=99, metavar="N", help="(default: 99)")
     for kind, plot in (contours, "precision-recall curve"), (labels, "confusion matrix"):
         kind.add_argument("--plot", type=Path, metavar="FILE", help=f"draw the {plot}")
         options.add_overwrite_option(kind)
     contours.add_argument("--invert", action="store_true", help="edges are dark on white")
+    contours.add_argument(
+        "--tolerance",
+        type=float,
+        default=TOLERANCE,
+        metavar="X",
+        help=f"how far off an edge may be, as a share of the diagonal (default: {TOLERANCE})",
+    )
     options.add_mask_options(labels)
 
 
 def run(args: Namespace) -> int:
-    args.score(args)
+    pairs = pair_files(args.predictions, args.truth, args.list, args.suffixes, True, args.pattern)
+    used = {path for pair in pairs for path in pair}
+    truths = list_partners(args.truth, args.suffixes, args.pattern)
+    unscored = [path for path in truths if path not in used]
+    if args.plot:  # find out now if it could not be written afterwards
+        plots.check_plot(args.plot)
+        check_outputs([args.plot], [*used, *unscored], args.overwrite)
+
+    outcome = args.score(args, pairs)
+    settings = outcome.settings | {"list": args.list, "pattern": args.pattern}
+    if args.json:
+        scope = {"images": len(pairs), "pairs": pairs, "truths_without_prediction": unscored}
+        print(json.dumps(outcome.scores | scope | {"settings": settings}, default=str))
+        return 0
+    print(f"{len(pairs)} image{'s' * (len(pairs) > 1)}", *outcome.lines, sep="\n")
+    left_out = f"{len(unscored)} ({some_names(unscored)})" if unscored else "none"
+    print(f"truths without a prediction: {left_out}")
+    print("settings:", ", ".join(f"{name} {_shown(value)}" for name, value in settings.items()))
     return 0
 
 
-def _score_contours(args: Namespace) -> None:
+def _score_contours(args: Namespace, pairs: list[Pair]) -> Outcome:
     threshold_levels(args.thresholds)
-    pairs = _pairs(args, IMAGE_OR_MAT_SUFFIXES)
-    count = partial(_count_boundaries, thresholds=args.thresholds, invert=args.invert)
-    scores = contour_scores(options.workers(args).map(count, pairs, "scoring"))
-    result = {"ods": scores.ods, "ois": scores.ois, "ap": scores.ap}
+    check_tolerance(args.tolerance)
+    settings = {"thresholds": args.thresholds, "tolerance": args.tolerance, "invert": args.invert}
+    counts = count_all(partial(count_boundaries, **settings), pairs, options.workers(args))
+    scores = contour_scores(counts)
     if args.plot:
         plots.precision_recall(args.plot, scores)
-    _report(args, pairs, result, [f"{key.upper():<4}{value:.4f}" for key, value in result.items()])
+    result: dict[str, Any] = {"ods": scores.ods, "ois": scores.ois, "ap": scores.ap}
+    lines = [f"{key.upper():<4}{value:.4f}" for key, value in result.items()]
+    if not scores.has_curve:
+        result |= {"ap": None, "why_no_ap": NO_AP}
+        lines[-1] = f"AP  none: {NO_AP}"
+    return Outcome(result, lines, settings | {"thresholds": len(counts[0])})
 
 
-def _score_regions(args: Namespace) -> None:
+def _score_regions(args: Namespace, pairs: list[Pair]) -> Outcome:
     threshold_levels(args.thresholds)
-    pairs = _pairs(args, {".mat"})
-    count = partial(_count_regions, thresholds=args.thresholds)
-    scores = region_scores(options.workers(args).map(count, pairs, "scoring"))
+    count = partial(count_regions, thresholds=args.thresholds)
+    counts = count_all(count, pairs, options.workers(args))
+    scores = region_scores(counts)
     rows = {"covering": scores.covering, "PRI": scores.pri, "VI": scores.vi}
     lines = [f"{name:<8}{best.ods:8.4f}{best.ois:8.4f}" for name, best in rows.items()]
-    _report(args, pairs, asdict(scores), [f"{'ODS':>16}{'OIS':>8}", *lines])
+    heading = f"{'ODS':>16}{'OIS':>8}"
+    return Outcome(asdict(scores), [heading, *lines], {"thresholds": len(counts[0])})
 
 
-def _score_labels(args: Namespace) -> None:
-    pairs = _pairs(args, IMAGE_SUFFIXES)
-    workers = options.workers(args)
-    predictions, truths = read_scored_masks(pairs, args.classes, args.ignore, workers)
+def _score_labels(args: Namespace, pairs: list[Pair]) -> Outcome:
+    paths = [path for pair in pairs for path in pair]
+    stored = options.workers(args).map(read_stored_mask, paths, "reading")
+    predictions, truths = scored_masks(stored[0::2], stored[1::2], args.classes, args.ignore)
     scores = label_scores(predictions, truths)
     names = {-1: "unlabelled"}
     for legend in predictions.legend, truths.legend:
@@ -95,45 +139,18 @@ def _score_labels(args: Namespace) -> None:
     lines += ["", f"{'class':<{width}}  recall  Jaccard"]
     for name, row in per_class.items():
         lines.append(f"{name:<{width}}{row['recall']:8.4f}{row['jaccard']:9.4f}")
-    lines.append(f"unlabelled: {'; '.join(truths.legend.ignored) or 'nothing'}")
     if args.plot:
         plots.confusion(args.plot, scores, [names[label] for label in scores.classes])
-    _report(args, pairs, totals | {"per_class": per_class}, lines)
+    return Outcome(
+        totals | {"per_class": per_class, "unlabelled": truths.legend.ignored},
+        [*lines, truths.legend.describe_ignored()],
+        {"classes": args.classes, "ignore": args.ignore},
+    )
 
 
-def _pairs(args: Namespace, suffixes: Collection[str]) -> list[Pair]:
-    """Pair the files, and find out now if the plot could not be written afterwards."""
-    pairs = pair_files(args.predictions, args.truth, args.list, suffixes, spare_partners=True)
-    if args.plot:
-        plots.check_plot(args.plot)
-        check_outputs([args.plot], [path for pair in pairs for path in pair], args.overwrite)
-    return pairs
-
-
-def _count_boundaries(pair: Pair, thresholds: int, invert: bool) -> Counts:
-    prediction, truth = pair
-    strength, annotations = bsds.read_contour_map(prediction, invert), bsds.read_boundaries(truth)
-    require_same_size(prediction, strength, truth, annotations[0])
-    if not bsds.is_mat(truth):  # a thin prediction could never recall all of a thick line
-        annotations = list(thin(annotations))
-    with _naming(pair):
-        return boundary_counts(strength, annotations, thresholds)
-
-
-def _count_regions(pair: Pair, thresholds: int) -> Floats:
-    ucm2, segmentations = bsds.read_ucm2(pair[0]), bsds.read_segmentations(pair[1])
-    with _naming(pair):
-        return region_counts(ucm2, segmentations, thresholds)
-
-
-@contextmanager
-def _naming(pair: Pair) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{pair[0]} and {pair[1]}: {error}") from None
-
-
-def _report(args: Namespace, pairs: list[Pair], result: object, lines: list[str]) -> None:
-    heading = f"{len(pairs)} image{'s' * (len(pairs) > 1)}"
-    print(json.dumps(result) if args.json else "\n".join([heading, *lines]))
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return " and ".join(value)
+    return "unset" if value is None else str(value)

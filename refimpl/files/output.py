@@ -8,26 +8,35 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from refimpl.errors import InputError
+from refimpl.errors import InputError, setting
 from refimpl.files.reading import PathLike
+
+
+class OutputExistsError(InputError):
+    """An output would replace a file, and that was not asked for."""
 
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` only when the block ends without an error.
+    """A binary file that takes the place of `path` only when the block ends without an error."""
+    with drafted(path, overwrite=True) as draft, open(draft, "x+b") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
-    Missing folders are made.
-    """
+
+@contextmanager
+def drafted(path: PathLike, overwrite: bool) -> Iterator[Path]:
+    """A hidden name to write to, which becomes `path` when the block ends. Folders are made."""
     _check_writable(Path(path))
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with open(draft, "x+b") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
+        yield draft
+        if not overwrite:
+            _claim(path, target)
+        elif target.exists():
             shutil.copymode(target, draft)
         os.replace(draft, target)
     except OSError as error:
@@ -53,7 +62,9 @@ def check_outputs(
         if output.exists() and _identity(output) in protected:
             raise InputError(f"{output}: is also an input; choose another place for the output")
         if output.exists() and not overwrite:
-            raise InputError(f"{output}: already exists; pass --overwrite to replace it")
+            raise OutputExistsError(
+                f"{output}: already exists; pass {setting('overwrite', True)} to replace it"
+            )
 
 
 def _identity(path: PathLike) -> tuple[int, int]:
@@ -68,3 +79,14 @@ def _check_writable(path: Path) -> None:
     folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
         raise InputError(f"{path}: {folder} is not a folder that can be written; choose another")
+
+
+def _claim(path: PathLike, target: Path) -> None:
+    """Only one process can create a file, so of two runs that race for a name, one is refused."""
+    try:
+        target.touch(exist_ok=False)
+    except FileExistsError:
+        raise InputError(
+            f"{path}: was written by something else during this run; choose another name, or "
+            f"pass {setting('overwrite', True)}"
+        ) from None

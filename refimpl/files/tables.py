@@ -10,31 +10,41 @@ MAX_TABLE_BYTES = 20_000_000
 
 
 def read_table(path: PathLike) -> dict[int, list[str]]:
-    """The cells of each line, by line number. Blank lines and `# comments` are left out.
+    """The cells of each line that has any, by line number."""
+    return split_cells(read_lines(path), path)
 
-    Cells are divided by tabs, semicolons or commas: the first of these that half the lines have.
-    """
-    with reading(
-        path, "a table in UTF-8", "save it as UTF-8 (in a spreadsheet, as CSV UTF-8)"
-    ) as file:
+
+def read_lines(path: PathLike) -> dict[int, str]:
+    """The lines by their number. Blank lines and `# comments` are left out."""
+    with reading(path, "a text file", "save it as UTF-8") as file:
         data = file.read(MAX_TABLE_BYTES + 1)
-        if len(data) > MAX_TABLE_BYTES:
-            raise InputError(f"is over the limit of {MAX_TABLE_BYTES:,} bytes; check the path")
-        lines = {
-            number: line.strip()
-            for number, line in enumerate(io.StringIO(data.decode("utf-8-sig"), None), 1)
-            if line.strip() and not line.lstrip().startswith(("# ", "sep="))
-        }
-        delimiter = _delimiter(list(lines.values()))
-        rows = {number: _cells(line, delimiter) for number, line in lines.items()}
+    if len(data) > MAX_TABLE_BYTES:
+        raise InputError(f"{path}: is over the limit of {MAX_TABLE_BYTES:,} bytes; check the path")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path}: is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as CSV UTF-8)"
+        ) from None
+    return {
+        number: line.rstrip("\n")
+        for number, line in enumerate(io.StringIO(text, None), 1)
+        if line.strip() and not line.lstrip().startswith(("# ", "sep="))
+    }
+
+
+def split_cells(lines: dict[int, str], path: PathLike) -> dict[int, list[str]]:
+    """Divide lines by tabs, semicolons or commas: the first of these that half the lines have."""
+    texts = [line.strip() for line in lines.values()]
+    common = (mark for mark in "\t;" if 2 * sum(mark in text for text in texts) >= len(texts))
+    delimiter = next(common, ",")
+    rows = {}
+    for number, line in lines.items():
+        reader = csv.reader(
+            [line.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True
+        )
+        try:
+            rows[number] = [cell.strip() for cell in next(reader)]
+        except csv.Error as error:
+            raise InputError(f"{path}, line {number}: {error}; check its quotes") from None
     return {number: cells for number, cells in rows.items() if any(cells)}
-
-
-def _delimiter(lines: list[str]) -> str:
-    common = (mark for mark in "\t;" if 2 * sum(mark in line for line in lines) >= len(lines))
-    return next(common, ",")
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
-    return [cell.strip() for cell in cells]

@@ -8,18 +8,38 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 from refimpl.arrays import Array, Floats, Ints
-from refimpl.imaging.colour import as_floats
+from refimpl.imaging.colour import as_floats, has_white
 from refimpl.imaging.resizing import resize_labels
 
 _GAP, _TITLE_HEIGHT = 8, 20
+SHOWN_PERCENTILES = 0.5, 99.5  # so that a few hot or dead pixels do not set the contrast
 
 
 def as_picture(image: Array) -> Array:
-    """Any image, or a map in [0, 1]. Of many channels, the mean is shown."""
+    """An image that has a white, or a map in [0, 1]. Of many channels, the mean is shown."""
     values = as_floats(np.atleast_3d(image))
     if values.shape[2] != 3:
         values = np.repeat(values.mean(axis=2, keepdims=True), 3, axis=2)
     return np.rint(values * 255).astype(np.uint8)
+
+
+def preview(image: Array) -> Array:
+    """Like `as_picture`, but measurements and dim images of over 8 bits are stretched to be seen.
+
+    >>> preview(np.array([[100, 100, 4000, 4000]], np.uint16))[0, :, 0]
+    array([  0,   0, 255, 255], dtype=uint8)
+    """
+    if image.itemsize == 1 and has_white(image):
+        return as_picture(image)
+    values = as_floats(np.atleast_3d(image))
+    if values.shape[2] != 3:
+        values = values.mean(axis=2)
+    low, high = np.percentile(values, SHOWN_PERCENTILES)
+    if low == high:  # a few spots on a flat ground are the picture
+        low, high = values.min(), values.max()
+    if has_white(image) and not 0 < high - low < 0.5:
+        return as_picture(values)
+    return as_picture(((values - low) / (high - low or 1)).clip(0, 1))
 
 
 def display_colour(label: int) -> tuple[int, int, int]:
@@ -46,14 +66,14 @@ def blend(probabilities: Floats, colours: Array) -> Array:
 
 def overlay(image: Array, painted: Array) -> Array:
     """Painted labels, half transparent, over their image."""
-    return as_picture(image) // 2 + painted // 2
+    return preview(image) // 2 + painted // 2
 
 
 def outlined(image: Array, regions: Ints) -> Array:
     """The image with the borders of its regions in yellow."""
     width = 2 + max(regions.shape) // 700
     border = ndimage.maximum_filter(regions, width) != ndimage.minimum_filter(regions, width)
-    picture = as_picture(image)
+    picture = preview(image)
     picture[border] = 255, 230, 0
     return picture
 

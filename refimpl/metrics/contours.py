@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from refimpl.arrays import Bools, Counts, Floats
+from refimpl.arrays import Bools, Counts, Floats, Ints
 from refimpl.errors import InputError
 from refimpl.metrics.matching import match
 from refimpl.metrics.thinning import thin
@@ -14,6 +14,7 @@ from refimpl.metrics.thresholds import threshold_levels
 
 TOLERANCE = 0.0075
 """How far a predicted pixel may lie from its true one, as a share of the image's diagonal."""
+MAX_TOLERANCE = 0.1  # anything more was probably meant in pixels
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,18 @@ class ContourScores:
     precision: Floats
     recall: Floats
 
+    @property
+    def has_curve(self) -> bool:
+        """False if all thresholds give one recall, as in a binary map. Then `ap` means nothing."""
+        return bool(np.ptp(self.recall) > 0)
 
-def boundary_counts(strength: Floats, annotations: Sequence[Bools], thresholds: int = 99) -> Counts:
+
+def boundary_counts(
+    strength: Floats,
+    annotations: Sequence[Bools],
+    thresholds: int = 99,
+    tolerance: float = TOLERANCE,
+) -> Counts:
     """Compare one (H, W) contour map in [0, 1] with (H, W) boundaries, one for each annotator.
 
     Returns shape (thresholds, 4): matched true pixels and all true pixels, both summed over
@@ -43,9 +54,13 @@ def boundary_counts(strength: Floats, annotations: Sequence[Bools], thresholds: 
            [  0, 400,   0,   0]])
     """
     _check(strength, annotations)
-    radius = TOLERANCE * float(np.hypot(*strength.shape))
+    check_tolerance(tolerance)
+    radius = max(tolerance * float(np.hypot(*strength.shape)), 0.5)  # under 1, all radii are alike
     points, present = _edge_points(strength, thresholds)
-    matchings = [match(points, present, np.argwhere(truth), radius) for truth in annotations]
+    nearest = len(annotations) > 1  # with one, it does not matter which pixels are the matched ones
+    matchings = [
+        match(points, present, np.argwhere(truth), radius, nearest) for truth in annotations
+    ]
     true, count = np.count_nonzero(annotations), np.count_nonzero
     return np.array(
         [
@@ -53,6 +68,33 @@ def boundary_counts(strength: Floats, annotations: Sequence[Bools], thresholds: 
             for predicted, matched in zip(present, zip(*matchings))
         ]
     )
+
+
+def segmentation_boundary_counts(
+    segs: Sequence[Ints], annotations: Sequence[Bools], tolerance: float = TOLERANCE
+) -> Counts:
+    """`boundary_counts`, with the borders of one segmentation (H, W) in place of each threshold."""
+    maps = (borders(regions).astype(float) for regions in segs)
+    return np.concatenate([boundary_counts(each, annotations, 1, tolerance) for each in maps])
+
+
+def borders(regions: Ints) -> Bools:
+    """The pixels at whose lower right corner two regions meet, as the benchmark marks them.
+
+    >>> borders(np.array([[1, 1, 2, 2]]))
+    array([[False,  True, False, False]])
+    """
+    padded = np.pad(regions, [(0, 1), (0, 1)], mode="edge")
+    return (regions != padded[1:, :-1]) | (regions != padded[:-1, 1:]) | (regions != padded[1:, 1:])
+
+
+def check_tolerance(tolerance: float) -> None:
+    """Refuse a tolerance that cannot be a share of the diagonal."""
+    if not 0 <= tolerance <= MAX_TOLERANCE:
+        raise InputError(
+            f"the tolerance is {tolerance:g}; give a share of the image's diagonal, from 0 to "
+            f"{MAX_TOLERANCE}"
+        )
 
 
 def contour_scores(counts_per_image: Iterable[Counts]) -> ContourScores:

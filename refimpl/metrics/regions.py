@@ -53,11 +53,21 @@ def region_counts(ucm2: Floats, segmentations: Sequence[Ints], thresholds: int =
         if k == 0 or opened[k]:
             region = _segment(first_open <= k).flat[speakers]
             merged = [overlaps(region[table.row], table.col, table.data) for table in tables]
-            covered = sum(map(covered_area, merged))
-            pri = np.mean([rand_index(table) for table in merged])
-            vi = np.mean([variation_of_information(table) for table in merged])
-        counts[k] = covered, finest.size * len(tables), pri, vi
+            row = _counts(merged)
+        counts[k] = row
     return counts
+
+
+def segmentation_counts(segs: Sequence[Ints], segmentations: Sequence[Ints]) -> Floats:
+    """`region_counts`, with one array of region ids (H, W) in place of each threshold."""
+    if len(shapes := {each.shape for each in (*segs, *segmentations)}) != 1:
+        raise InputError(f"the regions and their truth have shapes {sorted(shapes)}; give one size")
+    return np.array(
+        [
+            _counts([overlaps(regions.ravel(), truth.ravel()) for truth in segmentations])
+            for regions in segs
+        ]
+    )
 
 
 def region_scores(counts_per_image: Iterable[Floats]) -> RegionScores:
@@ -105,6 +115,14 @@ def variation_of_information(table: coo_matrix) -> float:
     areas, true_areas = _margins(table)
     surprise = np.log2(areas[table.row] / table.data) + np.log2(true_areas[table.col] / table.data)
     return float(np.average(surprise, weights=table.data))
+
+
+def _counts(tables: Sequence[coo_matrix]) -> Floats:
+    """One row of `region_counts`, from the `overlaps` with each annotation."""
+    covered, area = sum(map(covered_area, tables)), sum(table.sum() for table in tables)
+    pri = np.mean([rand_index(table) for table in tables])
+    vi = np.mean([variation_of_information(table) for table in tables])
+    return np.array([covered, area, pri, vi])
 
 
 def _margins(table: coo_matrix) -> tuple[Floats, Floats]:

@@ -46,6 +46,25 @@ def deep_png(path, samples):
     return png(path, width, height, 16, {2: 4, 3: 2, 4: 6}[channels], rows)
 
 
+def pnm(path, samples, white, plain=False):
+    kind = (2 if plain else 5) + (samples.ndim == 3)
+    header = f"P{kind}\n# a comment\n{samples.shape[1]} {samples.shape[0]}\n{white}\n".encode()
+    text = " ".join(map(str, samples.flat)).encode()
+    path.write_bytes(
+        header + (text if plain else samples.astype(">u2" if white > 255 else "u1").tobytes())
+    )
+    return path
+
+
+def segs(path, segmentations):
+    cell = np.empty((1, len(segmentations)), object)
+    for index, regions in enumerate(segmentations):
+        cell[0, index] = regions.astype(np.uint16)
+    path.parent.mkdir(exist_ok=True)
+    savemat(path, {"segs": cell})
+    return path
+
+
 def ground_truth(path, annotations, compress=True):
     """A BSDS `.mat` from (segmentation, boundaries) pairs."""
     cell = np.empty((1, len(annotations)), object)

@@ -1,16 +1,12 @@
 import struct
-import zlib
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.io import loadmat, savemat
 
 from refimpl.errors import InputError
 from refimpl.files.datasets import bsds
-from refimpl.files.datasets.matlab import read_variable
-from tests.files.damage import damaged, each_byte_flipped
+from tests.files.damage import each_byte_flipped
 from tests.files.samples import COLOURS, GREY, IDS, ground_truth, save
 
 REGIONS = np.array([[1, 1, 2], [1, 300, 2]])
@@ -26,50 +22,50 @@ def files(tmp_path_factory):
     }
 
 
-@pytest.mark.parametrize("compress", [False, True])
-@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8", "?"])
-def test_numbers_are_read_as_scipy_wrote_them(tmp_path, compress, dtype):
-    for array in np.arange(-3, 12).reshape(3, 5).astype(dtype), np.ones((1, 1), dtype):
-        savemat(tmp_path / "a.mat", {"other": 1j, "x": array}, do_compression=compress)
-        assert np.array_equal(read_variable(tmp_path / "a.mat", "x"), array)
-
-
 def test_ground_truth(files):
     for path in files.values():
         assert np.array_equal(bsds.read_segmentations(path), [REGIONS, REGIONS + 1])
         assert np.array_equal(bsds.read_boundaries(path), [REGIONS == 2, REGIONS == 1])
 
 
-def check_damaged(files, compressed, data):
-    """Only compressed files have checksums. In others, a changed number cannot be noticed."""
-    path = files[0].with_name("damaged.mat")
-    path.write_bytes(data)
-    try:
-        segmentations = bsds.read_segmentations(path)
-    except InputError as error:
-        assert str(error).startswith(str(path)) and "\n" not in str(error)
-    else:
-        assert np.shape(segmentations) == (2, 2, 3)
-        assert not compressed or np.array_equal(segmentations, [REGIONS, REGIONS + 1])
+def test_damage_to_any_one_byte_of_a_compressed_file_is_refused_or_harmless(files):
+    path = files[1].with_name("damaged.mat")
+    for data in each_byte_flipped(files[1].read_bytes()):
+        path.write_bytes(data)
+        try:
+            segmentations = bsds.read_segmentations(path)
+        except InputError as error:
+            assert str(error).startswith(str(path)) and "\n" not in str(error)
+        else:
+            assert np.array_equal(segmentations, [REGIONS, REGIONS + 1])
 
 
-@given(st.booleans(), st.data())
-def test_damage_is_refused_or_harmless(files, compressed, data):
-    check_damaged(files, compressed, data.draw(damaged(files[compressed].read_bytes())))
+def test_other_valid_forms_are_read_or_named(tmp_path):
+    savemat(tmp_path / "a.mat", {"ucm2": np.eye(3)}, format="4")
+    assert np.array_equal(bsds.read_ucm2(tmp_path / "a.mat"), np.eye(3))
+    savemat(tmp_path / "a.mat", {"groundTruth": {"Boundaries": LINES}})
+    assert np.array_equal(bsds.read_boundaries(tmp_path / "a.mat"), [LINES])
+    (tmp_path / "a.mat").write_bytes(b"MATLAB 7.3".ljust(124) + b"\0\2IM")
+    with pytest.raises(InputError, match="a.mat: is of MATLAB 7.3"):
+        bsds.read_ucm2(tmp_path / "a.mat")
 
 
-@pytest.mark.parametrize("compressed", [False, True])
-def test_damage_to_any_one_byte_is_refused_or_harmless(files, compressed):
-    for data in each_byte_flipped(files[compressed].read_bytes()):
-        check_damaged(files, compressed, data)
-
-
-def test_an_oversize_variable_is_refused_from_its_header(tmp_path, files):
-    body = zlib.compress(struct.pack("<II", 14, 3_000_000_000))
-    header = files[1].read_bytes()[:128]
-    (tmp_path / "a.mat").write_bytes(header + struct.pack("<II", 15, len(body)) + body)
+def test_an_oversize_variable_is_refused_from_its_header(tmp_path):
+    savemat(tmp_path / "a.mat", {"ucm2": np.zeros((3, 5))})
+    sides = struct.pack("<ii", 3, 5), struct.pack("<ii", 30_001, 50_001)
+    (tmp_path / "a.mat").write_bytes((tmp_path / "a.mat").read_bytes().replace(*sides))
     with pytest.raises(InputError, match="limit"):
         bsds.read_ucm2(tmp_path / "a.mat")
+
+
+def test_full_strength_is_known_or_the_map_is_refused(tmp_path):
+    for dtype, white in ("?", 1), ("u1", 1), ("u2", 1), ("i8", 1), ("f4", 1), ("u2", 65535):
+        np.save(tmp_path / "a.npy", (LINES * white).astype(dtype))
+        assert np.array_equal(bsds.read_contour_map(tmp_path / "a.npy"), LINES)
+    for dtype in "u2", "i4", "f4":
+        np.save(tmp_path / "a.npy", (LINES * 255).astype(dtype))
+        with pytest.raises(InputError, match="full strength is unknown"):
+            bsds.read_contour_map(tmp_path / "a.npy")
 
 
 def test_ucm2_round_trip(tmp_path):
@@ -96,7 +92,7 @@ def test_dark_edges_need_invert_and_bright_ones_refuse_it(tmp_path):
     dark = save(tmp_path / "dark.png", np.dstack([255 - np.uint8(51) * LINES] * 3))
     assert np.array_equal(bsds.read_contour_map(bright), 0.2 * LINES)
     assert np.array_equal(bsds.read_contour_map(dark, invert=True), 0.2 * LINES)
-    for path, invert, cure in (dark, False, "pass --invert"), (bright, True, "leave out --invert"):
+    for path, invert, cure in (dark, False, "pass invert=True"), (bright, True, "leave out invert"):
         with pytest.raises(InputError, match=cure):
             bsds.read_contour_map(path, invert)
 

@@ -4,7 +4,7 @@ import pytest
 
 from refimpl.errors import InputError
 from refimpl.files.datasets.folders import IMAGE_OR_MAT_SUFFIXES, by_stem, list_files, pair_files
-from refimpl.files.output import atomic_write, check_outputs
+from refimpl.files.output import atomic_write, check_outputs, drafted
 
 
 def folder(path, *names):
@@ -33,6 +33,51 @@ def test_pairing_is_by_stem(tmp_path):
     assert [second.name for _, second in pairs] == partners
 
 
+@pytest.mark.parametrize(
+    "image, mask",
+    [
+        ("{}_training.tif", "{}_manual1.gif"),
+        ("ulm_00{}_000019_leftImg8bit.png", "ulm_00{}_000019_gtFine_labelIds.png"),
+        ("Image_{}L.jpg", "Image_{}L_1stHO.png"),
+        ("cell{}.ome.tif", "cell{}_Simple Segmentation.npy"),
+        ("{}_pred.png", "{}.png"),
+        ("t{}.png", "t{}mask.png"),
+        ("{}.png", "{}_1.png"),
+    ],
+)
+@pytest.mark.parametrize("numbers", [[21], [1, 10, 21]])
+def test_each_folder_may_have_its_own_ending(tmp_path, image, mask, numbers):
+    images = folder(tmp_path / "i", *map(image.format, numbers))
+    pairs = pair_files(images, folder(tmp_path / "m", *map(mask.format, numbers)))
+    assert set(names(pairs)) == {(image.format(n), mask.format(n)) for n in numbers}
+
+
+def test_a_pattern_chooses_among_several_masks(tmp_path):
+    images = folder(tmp_path / "i", "a_left.png", "b_left.png")
+    kinds = "color", "instanceIds", "labelIds"
+    masks = folder(tmp_path / "m", *(f"{stem}_gtFine_{k}.png" for stem in "ab" for k in kinds))
+    with pytest.raises(InputError, match=r'a_gtFine_labelIds.png all fit .*"\*_gtFine_color.png"'):
+        pair_files(images, masks)
+    pairs = pair_files(images, masks, pattern="*_labelids")
+    assert [mask.stem for _, mask in pairs] == ["a_gtFine_labelIds", "b_gtFine_labelIds"]
+    with pytest.raises(InputError, match="no name fits"):
+        pair_files(images, masks, pattern="*.tif")
+
+
+def test_the_truth_of_another_image_is_no_partner(tmp_path):
+    truth = folder(tmp_path / "t", "a.png", "a_2.png", "a_big.png", "b_2.png", "c_big_cat.png")
+    pairs = pair_files(folder(tmp_path / "a", "a.png"), truth, spare_partners=True)
+    assert names(pairs) == [("a.png", "a.png")]
+    for stem in "bc":
+        with pytest.raises(InputError, match="pairs with"):
+            pair_files(folder(tmp_path / stem, f"{stem}.png"), truth, spare_partners=True)
+
+
+def test_a_pattern_finds_the_masks_in_a_shared_folder(tmp_path):
+    both = folder(tmp_path / "both", "1_sat.jpg", "1_mask.png", "2_sat.jpg", "2_mask.png")
+    assert names(pair_files(both, both, pattern="*_mask.png"))[1] == ("2_sat.jpg", "2_mask.png")
+
+
 def test_images_and_masks_may_share_a_folder(tmp_path):
     both = folder(tmp_path / "both", "a.jpg", "a_mask.png")
     assert names(pair_files(both, both)) == [("a.jpg", "a_mask.png")]
@@ -51,7 +96,8 @@ def test_a_picture_beside_a_mat_is_not_a_second_result(tmp_path):
         (["a.png", "b.png"], ["a.png"], "pairs with b.png"),
         (["a.png"], ["a.png", "c.png"], "pairs with c.png"),
         (["a.png", "a.jpg"], ["a.png"], "same stem"),
-        (["a.png"], ["a.png", "a_GT.png"], "both pair"),
+        (["a.png"], ["a.png", "a_GT.png"], "a.png, a_GT.png all fit"),
+        (["img_1.png"], ["img_2.png"], "pairs with img_1.png"),
     ],
 )
 def test_unclear_pairs_are_named(tmp_path, images, masks, cause):
@@ -94,6 +140,14 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_other(tmp_path):
     assert [each.read_text() for each in path.parent.iterdir()] == ["a"]
 
 
+def test_of_two_writers_that_may_not_overwrite_only_one_succeeds(tmp_path):
+    with pytest.raises(InputError, match="during this run"), drafted(tmp_path / "a", False) as slow:
+        slow.write_text("slow")
+        with drafted(tmp_path / "a", False) as quick:
+            quick.write_text("quick")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["quick"]
+
+
 def test_a_written_file_has_normal_permissions(tmp_path):
     (tmp_path / "plain").touch()
     with atomic_write(tmp_path / "new") as file:
@@ -106,7 +160,7 @@ def test_outputs_never_lose_data(tmp_path):
     here = folder(tmp_path / "here", "a.jpg", "A.png", "b.jpg", "b.png")
     with pytest.raises(InputError, match="same stem"):
         by_stem([here / "a.jpg", here / "A.png"])
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         check_outputs([here / "b.png"], [here / "b.jpg"])
     check_outputs([here / "b.png"], [here / "b.jpg"], overwrite=True)
     os.link(here / "b.jpg", here / "alias")

@@ -3,12 +3,13 @@ import json
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
+from scipy import ndimage
 
 from refimpl.errors import InputError
 from refimpl.files.datasets.msrc import CLASS_NAMES, read_split
 from refimpl.files.masks import read_masks
 from refimpl.files.masks.legend import Legend
-from tests.files.samples import COLOURS, IDS, PHOTO, deep_png, paletted, save
+from tests.files.samples import COLOURS, IDS, PHOTO, deep_png, paletted, png, pnm, save
 
 VOID = np.where(np.arange(96) < 4, np.uint8(255), IDS)
 VOID_IDS = VOID.view(np.int8)
@@ -76,7 +77,7 @@ def test_the_meaning_of_255_is_decided_over_the_whole_set(read):
 
 @pytest.mark.parametrize("pictures", [[GREYS], [BINARY, BINARY // 255]])
 def test_an_ambiguous_255_needs_a_choice(read, pictures):
-    with pytest.raises(InputError, match="--ignore 255 or --ignore none"):
+    with pytest.raises(InputError, match='ignore="255" or ignore="none"'):
         read(*pictures)
     assert 255 in read(*pictures, ignore="none")[1].ids
     assert 255 not in read(*pictures, ignore="255")[1].ids
@@ -123,6 +124,97 @@ def test_smoothed_and_lossy_masks_are_refused(tmp_path, read, clean, ignore):
         read(picture, suffix=".jpg", ignore=ignore)
 
 
+@pytest.mark.parametrize("size", [(48, 36), (90, 70), (200, 150)])
+def test_smoothly_resized_ids_are_refused_unless_they_are_listed(tmp_path, read, size):
+    spoilt = Image.fromarray(np.uint8([0, 1, 5])[IDS]).resize(size, Image.Resampling.BILINEAR)
+    with pytest.raises(InputError, match="smoothly resized"):
+        read(spoilt)
+    (tmp_path / "names").write_text("\n".join("abcdef"))
+    assert np.array_equal(read(spoilt, classes=tmp_path / "names")[0], [spoilt])
+
+
+def test_an_outline_is_a_class(read):
+    outlined = np.uint8(IDS == 2) + ndimage.binary_erosion(IDS == 2)
+    assert read(outlined)[1].ids == (0, 1, 2)
+
+
+def test_lossy_compression_is_refused_though_it_adds_no_value(tmp_path, read):
+    flat = np.zeros((16, 16), np.uint8)
+    for name, options in ("a.webp", {}), ("a.tif", {"compression": "jpeg"}), ("a.jp2", {}):
+        with pytest.raises(InputError, match="compression, which can change"):
+            read_masks([save(tmp_path / name, flat, **options)])
+    exact = save(tmp_path / "a.webp", IDS, lossless=True, icc_profile=b"odd")
+    assert np.array_equal(read_masks([exact])[0], [IDS])
+
+
+def test_a_mask_means_the_numbers_that_it_stores(tmp_path):
+    rows = [(row[0::2] << 4 | row[1::2]).tobytes() for row in IDS]
+    paths = [png(tmp_path / "a.png", 96, 72, 4, 0, rows), pnm(tmp_path / "a.pgm", IDS, 20)]
+    for dtype in "i8", "u8", ">f8", "f2":
+        np.save(tmp_path / f"{dtype[-2:]}.npy", IDS.astype(dtype)[..., None])
+    for path in *paths, *tmp_path.glob("*.npy"):
+        assert np.array_equal(read_masks([path])[0], [IDS])
+
+
+@pytest.mark.parametrize(
+    "array, cause", [(np.eye(4)[IDS], "4 bands"), (np.int64(IDS) << 32, "past the limit")]
+)
+def test_arrays_that_hold_no_ids_are_refused(tmp_path, array, cause):
+    np.save(tmp_path / "a.npy", array)
+    with pytest.raises(InputError, match=cause):
+        read_masks([tmp_path / "a.npy"])
+
+
+@pytest.mark.parametrize("side", [11, 40])
+def test_an_instance_mask_is_named(read, side):
+    cells = np.kron(np.arange(1, side**2 + 1).reshape(side, side), np.pad(np.ones((5, 5)), 1))
+    with pytest.raises(InputError, match=f"instance mask, with {side**2 + 1:,} ids"):
+        read(cells.astype(np.uint16))
+    if side == 11:  # the same ids, each in two places
+        assert len(read(np.tile(cells, 2).astype(np.uint8))[1].ids) == 122
+
+
+def test_a_binary_gif_that_is_nearly_grey_is_binary(tmp_path):
+    gif = save(tmp_path / "a.gif", paletted(IDS == 2, [[4, 2, 4], [252, 254, 252]]))
+    masks, _ = read_masks([gif, save(tmp_path / "b.png", BINARY)])
+    assert np.array_equal(masks, [BINARY, BINARY])
+
+
+@pytest.mark.parametrize("level, ids", [(255, [0, 255]), (0, [255, 0])])
+def test_an_object_on_transparency_needs_a_choice(read, level, ids):
+    layer = np.dstack([np.full_like(PHOTO, level), BINARY])
+    with pytest.raises(InputError, match='pass ignore="none"'):
+        read(layer)
+    assert np.array_equal(read(layer, ignore="none")[0], [np.take(ids, IDS == 2)])
+    assert read(layer, ignore="transparent")[1].ids == (level,)
+
+
+@pytest.mark.parametrize(
+    "stored, ignore",
+    [
+        (IDS, [0, "1"]),
+        (IDS, ["0.0", "1,1,1", 77]),
+        (paletted(IDS, COLOURS), ["0,0,128", 1]),
+        (COLOURS[IDS], ["#000080", "0, 128, 0"]),
+    ],
+)
+def test_every_value_to_ignore_counts(read, stored, ignore):
+    assert np.array_equal(read(stored, ignore=ignore)[0][0] == -1, IDS < 2)
+
+
+@pytest.mark.parametrize("ignore", ["1.5", "0,255", "0,1,2", "class1", "1-2", "", ["none", 1]])
+def test_a_value_to_ignore_is_never_misread(read, ignore):
+    with pytest.raises(InputError, match="ignore="):
+        read(IDS, ignore=ignore)
+
+
+def test_a_listed_class_is_ignored_by_name_id_or_colour(tmp_path, read):
+    (tmp_path / "classes").write_text("Sky,0,0,0,128\ngrass,1,0,128,0\ndisc,2,128,128,128")
+    for stored in IDS, COLOURS[IDS]:
+        for ignore in "sky", 0, "0,0,128":
+            assert read(stored, classes=tmp_path / "classes", ignore=ignore)[1].ids == (1, 2)
+
+
 def test_the_class_limit(read):
     def stripes(start, stop):
         return np.arange(start, stop, dtype=np.uint16)[None].repeat(3, axis=1)
@@ -164,6 +256,20 @@ def test_plain_ids_of_any_size_are_written(tmp_path):
     for name, wrong in ("a.png", labels), ("a.tif", labels + 1):
         with pytest.raises(InputError, match="ids"):
             legend.write(tmp_path / name, wrong)
+
+
+def test_a_legend_is_stored_under_the_released_keys():
+    stored = {
+        "ids": [0, 7],
+        "names": ["sky", "road"],
+        "colours": [[1, 2, 3], [4, 5, 6]],
+        "encoding": "palette",
+        "shares": [0.5, 0.25],
+        "ignored": {"255": 0.25},
+    }
+    legend = Legend.from_json(stored)
+    assert legend.paint(np.array([7, 0, 3])).tolist() == [[4, 5, 6], [1, 2, 3], [0, 0, 0]]
+    assert json.loads(json.dumps(legend.to_json())) == stored
 
 
 @pytest.mark.parametrize("damage", [{"ids": [2, 1]}, {"colours": [3, 3]}, {"encoding": "?"}])

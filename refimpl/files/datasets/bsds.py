@@ -1,18 +1,17 @@
 """Contour maps, region hierarchies and their ground truth, in the forms that BSDS500 uses."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
-from scipy.io import savemat
 
 from refimpl.arrays import Array, Bools, Floats, Ints
-from refimpl.errors import MAX_PIXELS, InputError
-from refimpl.files.datasets.matlab import MAX_MAT_BYTES, read_variable
+from refimpl.errors import InputError, setting
+from refimpl.files.datasets.matlab import is_mat, read_variable, variable_names, write_variable
 from refimpl.files.images import read_image
-from refimpl.files.output import atomic_write
+from refimpl.files.masks.stored import read_region_ids
 from refimpl.files.reading import PathLike
+from refimpl.imaging.colour import has_white
 
 
 def read_boundaries(path: PathLike) -> list[Bools]:
@@ -23,7 +22,9 @@ def read_boundaries(path: PathLike) -> list[Bools]:
 
 
 def read_segmentations(path: PathLike) -> list[Ints]:
-    """One (H, W) array of region ids for each annotator, from a `.mat`."""
+    """One (H, W) array of region ids for each annotator, from a `.mat`; or one from a picture."""
+    if not is_mat(path):
+        return [read_region_ids(path)]
     return [regions.astype(np.int64) for regions in _annotations(path, "Segmentation")]
 
 
@@ -35,14 +36,28 @@ def read_contour_map(path: PathLike, invert: bool = False) -> Floats:
     if is_mat(path):
         return read_ucm2(path)[2::2, 2::2]
     grey = _read_grey(path)
-    white = 1 if grey.dtype.kind == "f" else np.iinfo(grey.dtype).max
-    strength = (white - grey if invert else grey).astype(float) / white
+    white = _white(grey, path)
+    strength = (white - grey if invert else grey).astype(float).clip(0, white) / white
     typical = np.median(strength)
     if typical > 0.5 and strength.mean() <= typical:  # a bright ground, and a tail of dark
-        if invert:
-            raise InputError(f"{path}: has bright edges on black already; leave out --invert")
-        raise InputError(f"{path}: has dark edges on white; pass --invert")
+        cause = "bright edges on black; leave out" if invert else "dark edges on white; pass"
+        raise InputError(f"{path}: has {cause} {setting('invert', True)}")
     return strength
+
+
+def holds_segs(path: PathLike) -> bool:
+    """Whether a prediction is a `.mat` with a cell of segmentations, and no hierarchy."""
+    return is_mat(path) and {"segs", "ucm2"} & variable_names(path) == {"segs"}
+
+
+def read_segs(path: PathLike) -> list[Ints]:
+    """(H, W) region ids for each setting of a method, from `segs`; or one from a label image."""
+    if not is_mat(path):
+        return [read_region_ids(path)]
+    maps = _cells(read_variable(path, "segs"))
+    if not _are_alike(maps) or any((each % 1).any() for each in maps):
+        raise InputError(f"{path}: segs has the wrong form; save a cell of (H, W) region ids")
+    return [each.astype(np.int64, order="C") for each in maps]
 
 
 def read_ucm2(path: PathLike) -> Floats:
@@ -50,8 +65,6 @@ def read_ucm2(path: PathLike) -> Floats:
     ucm2 = read_variable(path, "ucm2")
     if not (_is_map(ucm2) and all(side % 2 and side > 1 for side in ucm2.shape)):
         raise InputError(f"{path}: ucm2 has the wrong form; save a (2H + 1, 2W + 1) array")
-    if ucm2[1::2, 1::2].size > MAX_PIXELS:
-        raise InputError(f"{path}: is past the limit of {MAX_PIXELS:,} pixels; shrink the image")
     if ucm2.min() < 0 or ucm2.max() > 1:
         raise InputError(f"{path}: ucm2 has values outside [0, 1]; divide it by its maximum")
     return ucm2.astype(float, order="C")
@@ -59,25 +72,15 @@ def read_ucm2(path: PathLike) -> Floats:
 
 def write_ucm2(path: PathLike, ucm2: Floats) -> None:
     """Write a compressed `.mat` atomically."""
-    if ucm2.nbytes > MAX_MAT_BYTES - 1000:
-        raise InputError(f"{path}: the hierarchy is too large for a .mat file; shrink the image")
-    with atomic_write(path) as file:
-        savemat(file, {"ucm2": ucm2}, do_compression=True)
-        file.seek(0)  # SciPy stamps the time here, and one seed should give one file
-        file.write(b"MATLAB 5.0 MAT-file".ljust(116))
-
-
-def is_mat(path: PathLike) -> bool:
-    """Whether the suffix is `.mat`."""
-    return Path(path).suffix.lower() == ".mat"
+    write_variable(path, "ucm2", ucm2)
 
 
 def _annotations(path: PathLike, field: str) -> list[Array]:
-    cell = read_variable(path, "groundTruth")
-    entries = cell if isinstance(cell, list) else []
-    structs = [entry[0] if isinstance(entry, list) and entry else entry for entry in entries]
-    maps: list[Any] = [entry.get(field) if isinstance(entry, dict) else None for entry in structs]
-    if not (all(map(_is_map, maps)) and len({each.shape for each in maps}) == 1):
+    truth = read_variable(path, "groundTruth")
+    structs = [each for each in _cells(truth) or [truth] if isinstance(each, np.ndarray)]
+    has_field = all(field in (each.dtype.names or ()) for each in structs)
+    maps = [array for each in structs for array in each[field].flat] if has_field else []
+    if not _are_alike(maps):
         raise InputError(
             f"{path}: groundTruth has the wrong form; save a cell of structs, "
             f"each with a {field} array of the image's size"
@@ -85,9 +88,19 @@ def _annotations(path: PathLike, field: str) -> list[Array]:
     return [np.ascontiguousarray(each) for each in maps]
 
 
+def _cells(value: Any) -> list[Any]:
+    return list(value.flat) if isinstance(value, np.ndarray) and value.dtype == object else []
+
+
+def _are_alike(maps: list[Any]) -> bool:
+    return all(map(_is_map, maps)) and len({each.shape for each in maps}) == 1
+
+
 def _is_map(value: Any) -> bool:
     is_matrix = isinstance(value, np.ndarray) and value.ndim == 2 and value.size > 0
-    return is_matrix and bool(value.min() >= -(2**31) and value.max() <= 2**32)  # NaN fails
+    if not (is_matrix and value.dtype.kind in "biuf"):
+        return False
+    return bool(value.min() >= -(2**31) and value.max() <= 2**32)  # NaN fails
 
 
 def _read_grey(path: PathLike) -> Array:
@@ -95,6 +108,19 @@ def _read_grey(path: PathLike) -> Array:
     if pixels.ndim == 3 and (pixels != pixels[..., :1]).any():
         raise InputError(f"{path}: is in colour; give a grey contour map")
     return pixels[..., 0] if pixels.ndim == 3 else pixels
+
+
+def _white(grey: Array, path: PathLike) -> int:
+    """The value of the strongest possible edge. In a map of only 0 and 1, it is 1."""
+    low, high = grey.min(), grey.max()
+    if grey.dtype.kind == "f" and has_white(grey) or 0 <= low <= high <= 1:
+        return 1
+    if grey.dtype == np.uint8 or grey.dtype == np.uint16 and high > 255:
+        return np.iinfo(grey.dtype).max
+    raise InputError(
+        f"{path}: has {grey.dtype.name} values from {low:g} to {high:g}, so full strength is "
+        "unknown; save 0 to 255 in 8 bits, 0 to 65535 in 16, or floats in [0, 1]"
+    )
 
 
 def _drawn_lines(path: PathLike) -> Bools:

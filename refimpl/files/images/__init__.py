@@ -1,4 +1,4 @@
-"""Read photographs as arrays, whichever way they were saved, and write arrays as pictures."""
+"""Read images as arrays, whichever way they were saved, and write arrays as pictures."""
 
 from pathlib import Path
 from typing import Any
@@ -9,21 +9,30 @@ from PIL import Image
 from refimpl.arrays import Array
 from refimpl.errors import InputError
 from refimpl.files.images.decoding import read_picture
+from refimpl.files.images.picture import Picture
 from refimpl.files.output import atomic_write
 from refimpl.files.reading import PathLike
+from refimpl.imaging.colour import as_floats, has_white, on_white
 
 
 def read_image(path: PathLike) -> Array:
-    """Upright pixels, (H, W) or (H, W, 3): uint8, uint16, or float32 in [0, 1].
+    """Upright pixels, (H, W) or (H, W, C), with every band and the numbers that the file stores.
 
-    Transparent parts are composited on white.
+    A palette is looked up, and transparent parts are laid over white. So four channels are always
+    four bands, and never RGBA.
     """
     picture = read_picture(path)
     if picture.palette is not None:
-        colours = _on_white(picture.palette[None, :, :3], picture.palette[None, :, 3])[0]
+        colours = _composited(picture.palette[None, :, :3], picture.palette[None, :, 3])[0]
         return (colours[:, 0] if (colours == colours[:, :1]).all() else colours)[picture.samples]
-    pixels = _standard_type(picture.samples, path)
-    return pixels if picture.alpha is None else _on_white(pixels, picture.alpha)
+    pixels, alpha = _widened(picture), picture.alpha
+    if pixels.dtype.kind == "f" and not np.isfinite([pixels.min(), pixels.max()]).all():
+        raise InputError(f"{path}: holds NaN or infinity; fill those pixels with a number")
+    if alpha is None:
+        return pixels
+    if picture.format == "TIFF" and not _is_opacity(alpha, pixels):
+        return np.dstack([pixels, alpha])
+    return _composited(pixels, alpha)
 
 
 def write_image(path: PathLike, array: Array) -> None:
@@ -54,26 +63,26 @@ def require_same_size(path: PathLike, array: Any, other_path: PathLike, other: A
         )
 
 
-def _standard_type(pixels: Array, path: PathLike) -> Array:
-    if pixels.dtype == np.uint8:
-        return pixels
-    if pixels.dtype == bool:
-        return np.where(pixels, np.uint8(255), np.uint8(0))
-    low, high = pixels.min(), pixels.max()
-    if pixels.dtype.kind == "f":
-        if low >= -1e-6 and high <= 1 + 1e-6:  # rounding may overshoot
-            return pixels.clip(0, 1)
-    elif low >= 0 and high <= 65535:
-        return pixels.astype(np.uint16, copy=False)
-    raise InputError(
-        f"{path}: its values run from {low:g} to {high:g}, so their scale is unknown; "
-        "save it with 8 or 16 unsigned bits, or as floats in [0, 1] without NaN"
-    )
+def _widened(picture: Picture) -> Array:
+    """No type of array has 1, 2 or 4 bits, so such grey becomes the 8-bit grey that it shows."""
+    if picture.samples.dtype == bool:
+        return np.where(picture.samples, np.uint8(255), np.uint8(0))
+    if picture.white and picture.format != "PNM":
+        return picture.samples * np.uint8(255 // picture.white)
+    return picture.samples
 
 
-def _on_white(pixels: Array, alpha: Array) -> Array:
-    white = np.iinfo(pixels.dtype).max
-    result = np.empty_like(pixels)
-    for row, (colour, opacity) in enumerate(zip(pixels, alpha)):  # whole, floats would be bulky
-        result[row] = np.rint(white - (white - colour).T * (opacity / white)).T
-    return result
+def _is_opacity(alpha: Array, pixels: Array) -> bool:
+    """GDAL and tifffile label any fourth band as alpha. A real one is mostly opaque, or clear."""
+    if not (has_white(alpha) and has_white(pixels)):
+        return False
+    return bool(2 * np.count_nonzero(as_floats(alpha) == 1) > np.count_nonzero(alpha))
+
+
+def _composited(pixels: Array, alpha: Array) -> Array:
+    white = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+    result = np.atleast_3d(pixels).copy()
+    for row in np.flatnonzero(alpha.min(axis=1) < white):  # all at once, floats would be bulky
+        laid = white * on_white(np.column_stack([result[row], alpha[row]]) / white)
+        result[row] = laid if white == 1 else np.rint(laid)
+    return result.reshape(pixels.shape)

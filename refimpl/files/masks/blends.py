@@ -41,7 +41,7 @@ def stray_error(path: PathLike, strays: Iterable[object], cause: str) -> InputEr
 
 
 def spell(value: object) -> str:
-    """An id or a colour, as `--ignore` and class files take it."""
+    """An id or a colour, as `ignore` and class files take it."""
     if isinstance(value, tuple):
         return ",".join(map(str, value))
     return "transparent" if value is None else str(value)

@@ -1,17 +1,17 @@
 """What the ids of a mask mean, and how to write them as the user's own masks were written."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 from PIL import Image
 
-from refimpl.arrays import Array, Ints
+from refimpl.arrays import Array, Floats, Ints
 from refimpl.errors import InputError
 from refimpl.files.images import save_picture
 from refimpl.files.reading import PathLike
-from refimpl.imaging.drawing import display_colour
+from refimpl.imaging.drawing import display_colour, paint
 
 Colour: TypeAlias = tuple[int, int, int]
 
@@ -44,8 +44,15 @@ class Legend:
         return cls(ordered, tuple(map(str, ordered)), tuple(map(display_colour, ordered)))
 
     def to_json(self) -> dict[str, Any]:
-        """A dict that `json.dumps` takes."""
-        return asdict(self)
+        """A dict that `json.dumps` takes. Model files hold these keys, so they never change."""
+        return {
+            "ids": self.ids,
+            "names": self.names,
+            "colours": self.colours,
+            "encoding": self.encoding,
+            "shares": self.shares,
+            "ignored": self.ignored,
+        }
 
     @classmethod
     def from_json(cls, data: Any) -> "Legend":
@@ -74,15 +81,28 @@ class Legend:
         """A line for each class, with its share of the pixels, and one on what is ignored."""
         width = max(map(len, self.names))
         lines = [f"{len(self.ids)} classes:"]
-        lines += [f"  {name:<{width}} {share:7.2%}" for name, share in zip(self.names, self.shares)]
+        for name, share in zip(self.names, self.shares):
+            lines.append(f"  {name:<{width}} {share:7.2%}{'' if share else '  (in no mask)'}")
+        return "\n".join([*lines, self.describe_ignored()])
+
+    def describe_ignored(self) -> str:
+        """One line with each value that was taken as unlabelled, and its share of the pixels."""
         ignored = "; ".join(f"{value} ({share:.2%})" for value, share in self.ignored.items())
-        return "\n".join([*lines, f"unlabelled: {ignored or 'nothing'}"])
+        return f"unlabelled: {ignored or 'nothing'}"
+
+    def spread(self, probabilities: Floats, ids: Ints) -> Floats:
+        """Probabilities (..., len(ids)) with a channel for every class, and 0 for the others."""
+        if len(ids) == len(self.ids):
+            return probabilities
+        spread = np.zeros((*probabilities.shape[:-1], len(self.ids)), probabilities.dtype)
+        spread[..., np.searchsorted(self.ids, ids)] = probabilities
+        return spread
 
     def paint(self, labels: Ints) -> Array:
         """(H, W) ids as (H, W, 3) uint8 colours. Anything that is not a class is black."""
         positions = np.searchsorted(self.ids, labels).clip(max=len(self.ids) - 1)
         positions[np.take(self.ids, positions) != labels] = -1
-        return np.array([*self.colours, (0, 0, 0)], np.uint8)[positions]
+        return paint(positions, np.array(self.colours))
 
     def write(self, path: PathLike, labels: Ints) -> None:
         """Write (H, W) class ids atomically, encoded as the training masks were."""

@@ -1,14 +1,16 @@
 """One mask file as it is stored, before anyone decides what its values mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 
-from refimpl.arrays import Array, Ints
+from refimpl.arrays import Ints
 from refimpl.errors import MAX_CLASSES, InputError
-from refimpl.files.images.decoding import Picture, read_picture
+from refimpl.files.images.decoding import read_picture
+from refimpl.files.images.picture import Picture
 from refimpl.files.masks.blends import count_blends, stray_error
+from refimpl.files.masks.instances import instance_error, is_instance_mask
 from refimpl.files.masks.legend import Colour
 from refimpl.files.reading import PathLike
 
@@ -17,6 +19,9 @@ Value: TypeAlias = int | Colour | None
 
 _MAX_VALUES = 2 * MAX_CLASSES  # leaves room for values that are unlabelled
 _TRANSPARENT = -(2**31)
+_FEW_VALUES = 20  # so few may all be classes, and none can be called a stray
+_SAMPLED_SIDE = 500
+_OFF_GREY = 8  # how far the palettes of GIF encoders stray from black and white
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class StoredMask:
     colours: list[Colour | None]
     pixels: list[int]
     blends: list[int]
+    has_instances: bool
     shape: tuple[int, ...]
     run_values: Ints
     run_lengths: Ints
@@ -48,58 +54,85 @@ class StoredMask:
 
 
 def read_stored_mask(path: PathLike) -> StoredMask:
-    """Refuses JPEG, and files with far too many values."""
-    picture = read_picture(path)
+    """Refuses lossy files, and those with far too many values."""
+    picture = _with_whole_numbers(read_picture(path), path)
     # A sample comes first, so that a photograph is turned away before it costs time or memory.
-    step = 1 + int(picture.samples.size**0.5) // 500
-    _refuse_strays(path, picture, _codes(picture, path, step))
-    codes = _codes(picture, path)
+    sample = _codes(picture, step=1 + int(picture.samples.size**0.5) // _SAMPLED_SIDE)
+    _refuse_strays(path, picture, sample, sample)
+    codes = _codes(picture)
     flat = codes.ravel()
     starts = np.flatnonzero(np.r_[True, flat[1:] != flat[:-1]])
-    _refuse_strays(path, picture, flat[starts])
+    _refuse_strays(path, picture, flat[starts], codes)
     distinct = np.unique(flat[starts])
     run_values = np.searchsorted(distinct, flat[starts]).astype(np.uint16)
     run_lengths = np.diff(starts, append=flat.size).astype(np.int32)
-    pixels = np.bincount(run_values, run_lengths).astype(int).tolist()
     ids, colours = map(list, zip(*(_readings(code, picture) for code in distinct.tolist())))
-    blends = count_blends(codes, distinct, np.array([colour or (0, 0, 0) for colour in colours]))
-    encoding = _encoding(picture, colours)
+    if picture.palette is not None:
+        colours = _black_and_white(colours)
+    shades = np.array([colour or (0, 0, 0) for colour in colours])
     return StoredMask(
-        path, encoding, ids, colours, pixels, blends, codes.shape, run_values, run_lengths
+        path,
+        _encoding(picture, colours),
+        ids,
+        colours,
+        np.bincount(run_values, run_lengths).astype(int).tolist(),
+        count_blends(codes, distinct, shades),
+        is_instance_mask(codes, distinct),
+        codes.shape,
+        run_values,
+        run_lengths,
     )
 
 
-def _codes(picture: Picture, path: PathLike, step: int = 1) -> Ints:
+def read_region_ids(path: PathLike) -> Ints:
+    """A label image as (H, W) integers, one for each of its ids or colours, however many."""
+    picture = _with_whole_numbers(read_picture(path), path)
+    codes = _codes(picture)
+    if picture.lossy:
+        _refuse_strays(path, picture, codes, codes)
+    if 2 * np.count_nonzero(codes[:, 1:] != codes[:, :-1]) > codes.size:
+        raise InputError(f"{path}: is a photograph, not a label image; give each region one value")
+    return codes
+
+
+def _with_whole_numbers(picture: Picture, path: PathLike) -> Picture:
+    """The picture with (H, W) integers or bools, or with (H, W, 3) colours of 8 bits."""
+    samples = picture.samples
+    if samples.ndim == 3 and samples.shape[2] != 3:
+        raise InputError(
+            f"{path}: has {samples.shape[2]} bands; save one band of class ids, or RGB colours"
+        )
+    if samples.dtype.kind == "f" and not (samples == np.rint(samples)).all():
+        raise InputError(f"{path}: has fractions or NaN; save a whole number for each class")
+    if samples.itemsize > 2 or samples.dtype.kind == "f":
+        if not _TRANSPARENT < float(samples.min()) <= float(samples.max()) < 2**31:
+            raise InputError(f"{path}: has ids past the limit of {2**31 - 1:,}; renumber them")
+        samples = samples.astype(np.int32, copy=False)
+    if samples.ndim == 3 and samples.dtype != np.uint8:
+        if samples.dtype == np.uint16 and not (samples % 257).any():  # 8 bits, stretched to 16
+            samples = (samples >> 8).astype(np.uint8)
+        elif samples.min() >= 0 and samples.max() <= 255:
+            samples = samples.astype(np.uint8)
+        elif (samples == samples[..., :1]).all():
+            samples = samples[..., 0]
+        else:
+            raise InputError(f"{path}: has colours of over 8 bits; save 8-bit colours, or grey ids")
+    return replace(picture, samples=samples)
+
+
+def _codes(picture: Picture, step: int = 1) -> Ints:
     """One integer for each pixel: its sample, or its colour as 0xRRGGBB."""
-    samples = picture.samples[::step, ::step]
+    codes = samples = picture.samples[::step, ::step]
     if samples.ndim == 3:
-        codes = _colour_codes(samples, path)
+        codes = samples[..., 0].astype(np.int32)
+        for channel in 1, 2:
+            codes <<= 8
+            codes |= samples[..., channel]
     elif samples.dtype == bool:
         codes = np.where(samples, np.uint8(255), np.uint8(0))
-    elif samples.dtype.kind == "f":
-        if not (np.abs(samples).max() < 2**31 and (samples == np.rint(samples)).all()):
-            raise InputError(f"{path}: has fractions or NaN; save a whole number for each class")
-        codes = samples.astype(np.int32)
-    else:
-        codes = samples
-    if picture.alpha is None:
+    if picture.alpha is None or picture.alpha.all():
         return codes
     return np.where(picture.alpha[::step, ::step] == 0, _TRANSPARENT, codes.astype(np.int32))
-
-
-def _colour_codes(samples: Array, path: PathLike) -> Ints:
-    if samples.dtype == np.uint16:
-        if (samples % 257 == 0).all():  # 8-bit colours, stretched to 16
-            samples = samples >> 8
-        elif (samples == samples[..., :1]).all():
-            return -1 - samples[..., 0].astype(np.int32)  # ids, kept apart from 0xRRGGBB
-        else:
-            raise InputError(f"{path}: has 16-bit colours; save it as 8-bit colour, or as grey ids")
-    codes = samples[..., 0].astype(np.int32)
-    for channel in 1, 2:
-        codes <<= 8
-        codes |= samples[..., channel]
-    return codes
 
 
 def _readings(code: int, picture: Picture) -> tuple[int | None, Colour | None]:
@@ -111,8 +144,19 @@ def _readings(code: int, picture: Picture) -> tuple[int | None, Colour | None]:
         return code, (red, green, blue) if alpha else None
     if picture.samples.ndim == 2:
         return code, (code, code, code)
-    red, green, blue = code.to_bytes(3) if code >= 0 else [-1 - code] * 3
+    red, green, blue = code.to_bytes(3)
     return red if red == green == blue else None, (red, green, blue)
+
+
+def _black_and_white(colours: list[Colour | None]) -> list[Colour | None]:
+    """The colours of a binary GIF, such as (4, 2, 4) and (252, 254, 252), as they were meant."""
+    meant: list[Colour | None] = []
+    for colour in colours:
+        is_off_black = colour and not is_grey(colour) and max(colour) <= _OFF_GREY
+        is_off_white = colour and not is_grey(colour) and min(colour) >= 255 - _OFF_GREY
+        meant.append((0, 0, 0) if is_off_black else (255, 255, 255) if is_off_white else colour)
+    is_binary = set(meant) <= {(0, 0, 0), (255, 255, 255)} and len(set(meant)) == len(meant)
+    return meant if is_binary else colours
 
 
 def _encoding(picture: Picture, colours: list[Colour | None]) -> str:
@@ -128,17 +172,25 @@ def is_grey(colour: Colour | None) -> bool:
     return colour is None or len(set(colour)) == 1
 
 
-def _refuse_strays(path: PathLike, picture: Picture, codes: Ints) -> None:
-    distinct, counts = np.unique(codes, return_counts=True)
-    if len(distinct) <= _MAX_VALUES and not picture.is_jpeg:
+def _refuse_strays(path: PathLike, picture: Picture, values: Ints, codes: Ints) -> None:
+    """`values` has each of the (H, W) `codes` at least once."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= _MAX_VALUES and not picture.lossy:
         return
     rarest = [_readings(code, picture) for code in distinct[np.argsort(counts)[:3]].tolist()]
     strays = [colour if label is None else label for label, colour in rarest]
-    if picture.is_jpeg:
-        raise stray_error(path, strays, "JPEG compression has changed its values")
+    if picture.lossy and len(distinct) <= _FEW_VALUES:
+        raise InputError(
+            f"{path}: has {picture.lossy} compression, which can change a mask's values; "
+            "export the original mask as PNG"
+        )
+    if picture.lossy:
+        raise stray_error(path, strays, f"{picture.lossy} compression has changed its values")
+    if is_instance_mask(codes, distinct):
+        raise instance_error(path, len(distinct))
     raise stray_error(
         path,
         strays,
         f"it has at least {len(distinct):,} values, past the limit of {MAX_CLASSES} classes: "
-        "it may be a photograph, compressed with loss, or an id for each object",
+        "it may be a photograph, or compressed with loss",
     )
