@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, Self
@@ -18,7 +18,7 @@ class Parameter:
 
     default: Any
     meaning: str
-    kind: type  # int, float, bool, str, or tuple for several of `choices`
+    kind: type  # int, float, bool, str, or tuple for several numbers or `choices`
     low: float = 0
     high: float = math.inf
     odd: bool = False
@@ -33,11 +33,15 @@ class Parameter:
             raise InputError(f"{name} is {value!r}; give {self._wanted()} ({self.meaning})")
         if self.check is not None:
             self.check(value)
+        if self.kind is tuple and not self.choices:
+            return tuple(map(float, value))
         return self.kind(value)
 
     def _allows(self, value: Any) -> bool:
         if self.kind is tuple:
-            return isinstance(value, tuple | list) and all(v in self.choices for v in value)
+            item = replace(self, kind=float)
+            is_list = isinstance(value, tuple | list) or np.ndim(value) == 1
+            return is_list and all(map(item._allows, value))
         if self.choices or self.kind is bool:
             return np.isscalar(value) and value in (self.choices or (False, True))
         is_number = isinstance(value, Integral if self.kind is int else Real)
@@ -48,6 +52,7 @@ class Parameter:
             listing = ", ".join(map(repr, self.choices or (False, True)))
             return f"a list of some of {listing}" if self.kind is tuple else f"one of {listing}"
         number = "a whole number" if self.kind is int else "a number"
+        number = "a list of numbers" if self.kind is tuple else number
         upper = f"to {self.high}" if self.high < math.inf else "up"
         return f"{'an odd number' if self.odd else number} from {self.low} {upper}"
 

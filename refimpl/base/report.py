@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class TrainingReport:
       5  0.500
     """
 
-    choices: dict[str, str | bool | float]
+    choices: dict[str, Any]
     jaccard: dict[int, float]  # empty for a method that holds nothing out; NaN if none could be
 
     def text(self, names: Mapping[int, str]) -> str:
@@ -34,7 +35,9 @@ class TrainingReport:
         return self.text({label: str(label) for label in self.jaccard})
 
 
-def _spelled(value: str | bool | float) -> str:
+def _spelled(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_spelled, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
     return value if isinstance(value, str) else f"{value:.3g}"

@@ -144,6 +144,10 @@ class Segmenter(Estimator, ABC, Generic[Learned]):
     def _shrinks_to(self) -> float:
         return math.inf if self.scale == "native" else self.max_pixels
 
+    @property
+    def _tile_pixels(self) -> int:
+        return self.max_pixels
+
     def _current(self) -> FittedModel[Learned]:
         if self.fitted is None:
             raise NotFittedError("the model is not fitted; call fit(images, masks), or load one")
@@ -161,7 +165,7 @@ class Segmenter(Estimator, ABC, Generic[Learned]):
 
     def _at_full_size(self, image: Array, enlarge: Callable[..., Array]) -> Array:
         working, shape = self.working_image(image), np.shape(image)[:2]
-        if working[..., 0].size <= SLACK * self.max_pixels:
+        if working[..., 0].size <= SLACK * self._tile_pixels:
             return enlarge(self._posterior(working), shape)
         if working.shape[:2] != shape:
             return enlarge(self._by_tiles(working, resize), shape)
@@ -171,4 +175,4 @@ class Segmenter(Estimator, ABC, Generic[Learned]):
         def labelled(tile: Array) -> Array:
             return enlarge(self._posterior(tile), tile.shape)
 
-        return by_tiles(labelled, image, self.max_pixels)
+        return by_tiles(labelled, image, self._tile_pixels)

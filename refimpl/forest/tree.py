@@ -8,7 +8,7 @@ import numpy as np
 from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.splits import SplitTests, goes_right
+from refimpl.forest.splits import VALUE, SplitTests, goes_right
 
 STEPS_BETWEEN_CHECKS = 3  # setting finished samples aside costs about as much as a step
 
@@ -42,11 +42,12 @@ class Tree:
     def leaves(self, canvas: Canvas, samples: Ints) -> Ints:
         """The number of the leaf that each sample reaches."""
         tests = self.tests.addressed(canvas)
+        step = self._step_on_values if (tests.kind == VALUE).all() else self._step
         reached = np.zeros(len(samples), np.intp)
         moving, node, origins = np.arange(len(samples)), reached, canvas.origins[samples]
         while len(moving):
             for _ in range(STEPS_BETWEEN_CHECKS):
-                node = self._step(tests, Canvas(canvas.values, origins), node)
+                node = step(tests, Canvas(canvas.values, origins), node)
             reached[moving] = node
             going_on = np.flatnonzero(~self.is_leaf.take(node))
             moving, node, origins = (each.take(going_on) for each in (moving, node, origins))
@@ -57,6 +58,12 @@ class Tree:
         # Nodes are in range already, and "wrap" is the mode that checks that fastest.
         test = tests.apply(lambda field: field.take(node, mode="wrap"))
         right = goes_right(test.respond(canvas, slice(None)), test.threshold)
+        return self.children.take(2 * node + right, mode="wrap").astype(np.intp)
+
+    def _step_on_values(self, tests: SplitTests, canvas: Canvas, node: Ints) -> Ints:
+        """The same for a tree whose every response is its first probe, at half the cost."""
+        response = canvas.read(slice(None), tests.first.take(node, mode="wrap"))
+        right = goes_right(response, tests.threshold.take(node, mode="wrap"))
         return self.children.take(2 * node + right, mode="wrap").astype(np.intp)
 
     def paths(self) -> Ints:

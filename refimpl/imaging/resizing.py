@@ -28,6 +28,37 @@ def resize(values: Floats, shape: Shape) -> Floats:
     return np.array(picture.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
+def enlarged_part(values: Floats, shape: Shape, window: tuple[slice, ...]) -> Floats:
+    """`resize(values, shape)[window]` for (h, w, C), without making the rest."""
+    (top, bottom, _), (left, right, _) = (part.indices(n) for part, n in zip(window, shape))
+    down, across = values.shape[0] / shape[0], values.shape[1] / shape[1]
+    box = (
+        left * across,
+        top * down,
+        min(right * across, values.shape[1]),
+        min(bottom * down, len(values)),
+    )
+    pictures = (Image.fromarray(plane.astype(np.float32)) for plane in np.moveaxis(values, -1, 0))
+    size = right - left, bottom - top
+    return np.dstack([np.array(p.resize(size, Image.Resampling.BILINEAR, box)) for p in pictures])
+
+
+def interpolate(values: Floats, shape: Shape, rows: Ints, columns: Ints) -> Floats:
+    """`resize(values, shape)[rows, columns]` for (h, w, C), at a few places of a larger shape."""
+    above, below, down = _between(rows, shape[0], values.shape[0])
+    left, right, across = _between(columns, shape[1], values.shape[1])
+    upper = (1 - across) * values[above, left] + across * values[above, right]
+    lower = (1 - across) * values[below, left] + across * values[below, right]
+    return (1 - down) * upper + down * lower
+
+
+def _between(pixels: Ints, new: int, old: int) -> tuple[Ints, Ints, Floats]:
+    """The two of `old` pixels that each of `new` lies between, and how far along, (N, 1)."""
+    place = np.clip((pixels + 0.5) * (old / new) - 0.5, 0, old - 1)
+    first = place.astype(np.intp)
+    return first, np.minimum(first + 1, old - 1), (place - first).astype(np.float32)[:, None]
+
+
 def resize_labels(labels: Array, shape: Shape) -> Array:
     """Nearest-neighbour resizing to (H, W), which invents no values."""
     if labels.shape[:2] == shape[:2]:

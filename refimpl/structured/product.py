@@ -6,6 +6,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Floats
 from refimpl.base.segmenter import Learned, Segmenter
+from refimpl.forest.histograms import normalise
 from refimpl.imaging.resizing import resize_bytes, shape_within
 from refimpl.structured.priors import posterior
 
@@ -25,7 +26,7 @@ class ProductSegmenter(Segmenter[Learned]):
         """
         image = self.working_image(image)
         priors = self._priors(resize_bytes(image, shape_within(image.shape, self.max_pixels)))
-        return dict(zip(priors, np.broadcast_arrays(*priors.values())))
+        return dict(zip(priors, map(normalise, np.broadcast_arrays(*priors.values()))))
 
     def _posterior(self, image: Array) -> Floats:
         return posterior(list(self._priors(image).values()))

@@ -1,41 +1,159 @@
+"""The default segmenter: what it must find under its defaults, and its parts."""
+
 import numpy as np
 import pytest
+from scipy import ndimage
 
-from refimpl import CombinedSegmenter, ContextForest
+from refimpl import ContextForest, InputError, load
 from refimpl.base.training_set import TrainingSet
-from refimpl.base.workers import Workers
 from refimpl.demo.scenes import disc, look_alikes, membranes
-from refimpl.extensions.combined.logistic import PENALTY, LogisticRegression
-from refimpl.extensions.combined.scene import region_means
-from refimpl.extensions.context.channels import cell_channels, cell_colours
-from refimpl.extensions.context.layout import Layout
+from refimpl.extensions.context.channels import cell_channels, cell_colours, mirrored
+from refimpl.extensions.context.layout import Layout, MaskShapes, widest_reach
+from refimpl.extensions.context.pixel_features import pixel_features
 from refimpl.imaging.filters import spread_within_edges
-from refimpl.imaging.resizing import resize, resize_labels
-from refimpl.metrics.labels import label_scores
-from refimpl.rf2.graph import RegionGraph
+from refimpl.imaging.resizing import enlarged_part, interpolate, resize, resize_labels
 
 
-def layout(masks):
-    return Layout.of(TrainingSet([], masks, 2))
+def jaccard(found, truth):
+    return (found & truth).sum() / (found | truth).sum()
 
 
-def test_the_masks_decide_the_layout():
-    blob = disc((300, 300), (150, 150), 90).astype(int)
-    stripes = (np.indices((300, 300))[0] % 30 < 3).astype(int)
-    strokes = np.where(stripes & (np.indices((300, 300))[1] % 150 < 20), blob, -1)
-    many, thin, drawn = layout([blob] * 40), layout([stripes] * 40), layout([strokes])
-    assert (many.cells, many.smoothing, many.positions, many.scribbled) == (4500, 5, True, False)
-    assert thin.cells > 20_000 and thin.smoothing == 1
-    assert drawn.scribbled and not drawn.positions
-    assert layout([blob]).reach < many.reach / 3
+def noisy(values, rng, deviation=0.02):
+    return np.uint8(255 * (values + rng.normal(0, deviation, values.shape)).clip(0, 1))
+
+
+def test_the_masks_decide_the_grid_and_the_reach():
+    blob = disc((900, 900), (450, 450), 270).astype(int)
+    stripes = (np.indices((900, 900))[0] % 30 < 3).astype(int)
+    strokes = np.where(stripes & (np.indices((900, 900))[1] % 150 < 20), blob, -1)
+    corner = np.where(np.indices((900, 900)).max(axis=0) < 200, stripes, -1)
+    shapes = [
+        MaskShapes.of(TrainingSet([], [mask], 2)) for mask in (blob, stripes, strokes, corner)
+    ]
+    assert [each.cell_size() for each in shapes] == [13, 4, 4, 4]
+    assert [each.are_strokes for each in shapes] == [False, False, True, False]
+    assert widest_reach([blob], 13) < widest_reach([blob] * 40, 13) / 3
 
 
 def test_mirroring_the_cells_is_mirroring_the_image():
     image = np.random.default_rng(0).integers(256, size=(32, 48, 2), dtype=np.uint8)
-    plan = Layout(cells=384, largest=1536, reach=9, smoothing=1, positions=True, scribbled=False)
-    plain, mirrored = cell_channels(image, plan), cell_channels(image[:, ::-1], plan)
-    assert np.abs(plain.astype(int) - mirrored[:, ::-1]).max() <= 1
-    np.testing.assert_allclose(cell_colours(plain, plan), resize(image / 255, (16, 24)), atol=0.005)
+    layout = Layout(cell_size=2, reach=9, mirror=False)
+    plain, reflected = cell_channels(image, layout), cell_channels(image[:, ::-1], layout)
+    assert np.abs(mirrored(plain).astype(int) - reflected).max() <= 1
+    np.testing.assert_allclose(
+        cell_colours(plain, layout), resize(image / 255, (16, 24)), atol=0.005
+    )
+
+
+def test_the_finest_pixel_features_of_a_bowl_are_its_height_slope_and_curvature():
+    rows, columns = np.indices((9, 9)) - 4
+    image = np.uint8(3 * rows**2 + columns**2)[..., None]
+    height, slope, most, least = pixel_features(image, np.array([5 * 9 + 4]))[0, 1:5]
+    assert 255 * height == pytest.approx(3 + 3 / 2 + 1 / 2)  # the weights 1, 2, 1 have variance ½
+    assert 255**2 * slope == pytest.approx(12**2, rel=1e-4)
+    assert (255 * most / 2, 255 * least / 2) == pytest.approx((6, 2), rel=1e-4)
+
+
+def test_parts_and_points_of_an_enlargement_equal_the_whole():
+    values = np.random.default_rng(0).random((5, 7, 2), np.float32)
+    whole, window = resize(values, (19, 30)), np.s_[3:40, 11:17]
+    np.testing.assert_allclose(enlarged_part(values, (19, 30), window), whole[window], atol=1e-5)
+    points = interpolate(values, (19, 30), *np.indices((19, 30)).reshape(2, -1))
+    np.testing.assert_allclose(points, whole.reshape(-1, 2), atol=1e-5)
+
+
+@pytest.fixture(scope="module")
+def crops():
+    """A model of membranes that has seen only crops, and a new whole frame with its mask."""
+    rng = np.random.default_rng(0)
+    images, masks = zip(*(membranes(rng, 256) for _ in range(2)))
+    windows = [np.s_[y : y + 128, x : x + 128] for y in (0, 128) for x in (0, 128)]
+    model = ContextForest().fit([images[0][w] for w in windows], [masks[0][w] for w in windows])
+    return model.set_params(scale="native"), images[1], masks[1]
+
+
+def test_thin_lines_keep_their_width_and_the_report_foretells_the_score(crops):
+    model, image, mask = crops
+    found = model.predict(image) == 1
+    assert 0.8 < found.sum() / (mask == 1).sum() < 1.25
+    assert jaccard(found, mask == 1) == pytest.approx(model.report.jaccard[1], abs=0.08)
+    assert model.report.jaccard[1] > 0.6
+
+
+def test_a_crop_is_labelled_as_in_its_frame(crops):
+    model, image, _ = crops
+    window, inside = np.s_[37:190, 50:211], np.s_[32:-32, 32:-32]
+    assert (model.predict(image[window]) == model.predict(image)[window])[inside].mean() > 0.98
+
+
+def test_the_choices_are_saved_and_each_can_be_set(crops, tmp_path):
+    model, image, mask = crops
+    model.save(tmp_path / "model.npz")
+    assert load(tmp_path / "model.npz").report == model.report
+    wanted = dict(zip(model.report.choices, ["native", 3, 5, False, 3, 0, 0.5, 2, 0, 0, (1, 9)]))
+    other = ContextForest(trees=4, **wanted).fit([image[:96]], [mask[:96] == 1])
+    assert other.report.choices == wanted
+    assert other.predict(image).mean() > 1.1 * (mask == 1).mean()
+    with pytest.raises(InputError, match="class_weights has 3 values"):
+        ContextForest(class_weights=[1, 2, 3]).fit([image], [mask == 1])
+
+
+def test_nothing_is_learned_from_noise_and_the_report_says_so():
+    rng = np.random.default_rng(0)
+    images, masks = rng.random((4, 40, 40)), rng.integers(2, size=(4, 40, 40))
+    model = ContextForest(trees=4, min_leaf=1).fit(list(images), list(masks))
+    assert max(model.report.jaccard.values()) < 0.4  # a guess scores 1/3
+
+
+def test_strokes_on_faint_thin_lines_keep_their_labels():
+    rng = np.random.default_rng(0)
+    rows, columns = np.indices((200, 200))
+    bright = disc((200, 200), (100, 100), 92)
+    lines = bright & (abs((rows + 12 * np.sin(columns / 15)) % 28 - 14) < 1)
+    image = noisy(bright * (0.8 - rows / 1000) * (1 - 0.08 * lines), rng, 0.008)
+    strokes = np.where(lines & (columns % 80 < 40), 1, -1)
+    strokes[(ndimage.distance_transform_edt(~lines) > 3) & (columns % 50 < 2)] = 0
+    labels = ContextForest().fit([image], [strokes]).predict(image)
+    assert min((labels[strokes == label] == label).mean() for label in (0, 1)) > 0.97
+    assert jaccard(labels == 1, lines) > 0.5
+
+
+def bands(rng, with_dots):
+    """Ten bands of grey, and on them bright 3 × 3 dots as an eleventh class."""
+    mask = np.roll(np.arange(280) // 28, rng.integers(280))[:, None].repeat(280, axis=1)
+    for row, column in rng.integers(277, size=(8 * with_dots, 2)):
+        mask[row : row + 3, column : column + 3] = 10
+    return noisy(np.where(mask == 10, 1, 0.05 + 0.07 * mask), rng, 0.01), mask
+
+
+@pytest.mark.parametrize("with_dots", [[1, 1, 1, 1], [0, 0, 0, 4, 0]])
+def test_small_dots_are_found_among_many_classes_even_if_one_image_has_them_all(with_dots):
+    rng = np.random.default_rng(0)
+    model = ContextForest(trees=4, samples=1000).fit(*zip(*(bands(rng, n) for n in with_dots)))
+    image, mask = bands(rng, 1)
+    assert jaccard(model.predict(image) == 10, mask == 10) > 0.8
+    assert np.isnan(model.report.jaccard[10]) == (0 in with_dots)
+
+
+@pytest.mark.parametrize("leaning", [True, False])
+def test_images_are_mirrored_unless_classes_differ_as_left_from_right(leaning):
+    rng = np.random.default_rng(0)
+    rows, columns = np.indices((64, 64))
+    masks = [disc((64, 64), rng.integers(20, 44, 2), 20).astype(int) for _ in range(5)]
+    inside, outside = (rows + columns, rows - columns) if leaning else (rows, columns)
+    images = [noisy(0.5 + 0.3 * np.sin(np.where(mask, inside, outside)), rng) for mask in masks]
+    model = ContextForest(trees=4).fit(images[1:], masks[1:])
+    assert model.report.choices["mirror"] != leaning
+    assert model.score(images[:1], masks[:1]) > 0.9
+
+
+def test_the_priors_of_a_whole_scene_are_left_out_under_native():
+    rng = np.random.default_rng(0)
+    mask = (np.indices((48, 48))[0] > 23).astype(int)  # nothing but its place tells a class
+    images = list(rng.random((9, 48, 48)))
+    model = ContextForest(trees=4, reach=1).fit(images[1:], [mask] * 8)
+    assert model.score(images[:1], [mask]) > 0.85 and "location" in model.priors(images[0])
+    assert "location" not in model.set_params(scale="native").priors(images[0])
 
 
 @pytest.mark.parametrize("side", [64, 96, 130])
@@ -64,45 +182,3 @@ def test_spreading_conserves_mass_and_stops_at_edges():
     spread = spread_within_edges(values, guide, tonal=0.1, reach=4)
     assert spread[:, :8].sum() == pytest.approx(1)
     assert spread[:, :8].min() > 0 and spread.max() < 0.1
-
-
-@pytest.mark.parametrize("model", [ContextForest(trees=6), CombinedSegmenter(trees=6, sweeps=1)])
-def test_thin_membranes_survive(model):
-    image, mask = membranes(np.random.default_rng(0), 160)
-    model.fit([image[:96]], [mask[:96]])
-    found = model.predict(image[64:])[32:]
-    assert label_scores([found == 1], [mask[96:] == 1]).average_jaccard > 0.65
-
-
-def test_a_training_images_evidence_comes_from_a_forest_that_has_not_seen_it():
-    """Each image has its own class, which its forest can then know nothing of."""
-    rng = np.random.default_rng(0)
-    images = [rng.integers(256, size=(8, 8, 1), dtype=np.uint8) for _ in range(10)]
-    data = TrainingSet(images, [np.full((8, 8), index) for index in range(10)], 10)
-    folds = CombinedSegmenter(trees=5)._fold_forests(data, Workers())
-    for index in range(10):
-        knows = [fold.trees[0].likelihood[:, index].any() for fold in folds]
-        assert knows == [fold != index % 5 for fold in range(5)]
-
-
-def test_region_means_pool_a_coarser_grid():
-    graph = RegionGraph(np.array([[0, 0, 0, 1]]), np.array([[1, 0], [0, 1], [1, 1]], bool), None)
-    assert region_means(graph, np.array([[[3.0], [9.0]]])).ravel().tolist() == [5, 9, 6]
-
-
-def test_logistic_regression_equals_scikit_learns():
-    linear = pytest.importorskip("sklearn.linear_model")
-    rng = np.random.default_rng(0)
-    labels, importance = rng.integers(3, size=200), rng.random(200)
-    features = np.float32(rng.normal(size=(200, 4)) + np.eye(4)[labels])
-    peer = linear.LogisticRegression(C=1 / PENALTY / importance.sum(), tol=1e-6)
-    expected = peer.fit(features, labels, importance).predict_proba(features)
-    found = LogisticRegression.learn(features, labels, importance, 3).probabilities(features)
-    np.testing.assert_allclose(found, expected, atol=0.005)
-
-
-def test_an_image_with_many_classes_keeps_them_all():
-    mask = np.arange(16).reshape(4, 4).repeat(12, axis=0).repeat(12, axis=1)
-    image = np.random.default_rng(0).random((16, 3))[mask]
-    labels = CombinedSegmenter(trees=5, sweeps=1).fit([image], [mask]).predict(image)
-    assert min((labels[mask == label] == label).mean() for label in range(16)) > 0.7

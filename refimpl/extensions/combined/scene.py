@@ -1,14 +1,15 @@
 """One image's regions, described by their looks and by what the context forest says of them."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from refimpl.arrays import Array, Floats, record
+from refimpl.arrays import Array, Floats, Ints, Shape, record
 from refimpl.extensions.combined.words import WORDS, edge_patterns
 from refimpl.extensions.context.channels import cell_channels
-from refimpl.extensions.context.trees import ContextTrees
+from refimpl.extensions.context.model import ContextModel
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.resizing import resize_labels
 from refimpl.imaging.textons import Codebook
@@ -21,7 +22,8 @@ from refimpl.structured.priors import posterior
 @record
 class Scene:
     graph: RegionGraph  # N regions, of which the last is the whole image
-    priors: dict[str, Floats]  # the context forest's
+    local: Floats  # (rows, columns, K) the context forest's local labels
+    image_wide: Floats  # (K,) and its global prior
     pooled: Floats  # (N, K) the mean of its local labels in each region
     descriptors: Floats  # (N, 410 + 4 K) for the forest of (RF)²
     features: Floats  # (N, F) for the logistic regression
@@ -31,16 +33,22 @@ class Scene:
         cls,
         image: Array,
         field: BaseRandomForestField,
-        context: ContextTrees,
+        context: ContextModel,
         vocabulary: Vocabulary,
         words: list[Codebook],
+        folds: Callable[[Shape], Ints] | None = None,
     ) -> Self:
+        """With the `folds` of a training image, the trees err on it as they will on new ones."""
         graph, contours = field.graph(image)
-        channels = cell_channels(image, context.layout)
-        priors = context.priors(channels)
-        pooled = region_means(graph, priors["local"])
-        image_wide = np.broadcast_to(priors["global"][0], pooled.shape)
-        evidence = [pooled, posterior([pooled, image_wide]), _of_whole_image(pooled), image_wide]
+        channels = cell_channels(image, context.cells.layout)
+        if folds is None:
+            local, image_wide = context.cells.predict(channels)
+        else:
+            local, image_wide = context.cells.predict_held_out(channels, folds(channels.shape))
+        local = context.smoothed(local, channels)
+        pooled = region_means(graph, local)
+        holds = np.broadcast_to(image_wide, pooled.shape)
+        evidence = [pooled, posterior([pooled, holds]), _of_whole_image(pooled), holds]
 
         descriptors = describe(graph, image, contours, vocabulary)
         histograms = [descriptors[:, : COLOURS + TEXTONS]]
@@ -53,7 +61,8 @@ class Scene:
         features = [looks, _of_whole_image(looks), means, descriptors[:, -2:], *np.sqrt(evidence)]
         return cls(
             graph,
-            priors,
+            local,
+            image_wide,
             pooled,
             np.hstack([descriptors, *evidence], dtype=np.float32),
             np.hstack(features, dtype=np.float32),

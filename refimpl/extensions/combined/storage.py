@@ -13,6 +13,7 @@ def pack(model: CombinedModel) -> Members:
         "words": [pack_codebook(codebook) for codebook in model.words],
         "logistic": {"weights": model.logistic.weights, "bias": model.logistic.bias},
         "region_given_pixel": model.region_given_pixel,
+        "region_weight": model.region_weight,
     }
 
 
@@ -23,7 +24,8 @@ def unpack(members: Members) -> CombinedModel:
         LogisticRegression(members["logistic"]["weights"], members["logistic"]["bias"]),
         rf2.unpack(members),
         members["region_given_pixel"],
+        members["region_weight"],
     )
 
 
-STORAGE = Storage(pack, unpack, format_1_parameters={})
+STORAGE = Storage(pack, unpack, format_1_parameters={"contours": "scrf"})

@@ -7,7 +7,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Floats, Shape
 from refimpl.base.workers import Workers
-from refimpl.extensions.context.layout import FEWEST_CELLS
+from refimpl.extensions.context.layout import CELLS_IN_A_SCENE
 from refimpl.imaging.colour import as_floats, lab, lightness
 from refimpl.imaging.filters import box_mean, gradient
 from refimpl.imaging.resizing import resize, shape_within
@@ -29,7 +29,7 @@ def learn_words(images: Sequence[Array], seed: int, workers: Workers) -> list[Co
 
 def edge_patterns(image: Array) -> Floats:
     """A fine and a coarse pattern at each cell of a grid over the image: (2, rows, columns, 72)."""
-    plane, grid = lightness(lab(as_floats(image))), shape_within(image.shape, FEWEST_CELLS)
+    plane, grid = lightness(lab(as_floats(image))), shape_within(image.shape, CELLS_IN_A_SCENE)
     halved = resize(plane, shape_within(plane.shape, plane.size / 4))
     fine, coarse = _edges(plane, grid), box_mean(_edges(halved, grid), 3)
     return np.array([_blocks(fine, spacing=1), _blocks(coarse, spacing=3)])

@@ -1,1 +1,1 @@
-"""The wide-context forest: the structured forest's cheapest ideas, on a coarse grid of cells."""
+"""The default segmenter: a forest on coarse cells that sees far, and one on the doubtful pixels."""
