@@ -10,12 +10,11 @@ MAX_TABLE_BYTES = 20_000_000
 
 
 def read_table(path: PathLike) -> dict[int, list[str]]:
-    """The cells of each line that has any, by line number."""
-    return split_cells(read_lines(path), path)
+    """The cells of each line, by line number. Blank lines and `# comments` are left out."""
+    return _split_cells(_read_lines(path), path)
 
 
-def read_lines(path: PathLike) -> dict[int, str]:
-    """The lines by their number. Blank lines and `# comments` are left out."""
+def _read_lines(path: PathLike) -> dict[int, str]:
     with reading(path, "a text file", "save it as UTF-8") as file:
         data = file.read(MAX_TABLE_BYTES + 1)
     if len(data) > MAX_TABLE_BYTES:
@@ -33,7 +32,7 @@ def read_lines(path: PathLike) -> dict[int, str]:
     }
 
 
-def split_cells(lines: dict[int, str], path: PathLike) -> dict[int, list[str]]:
+def _split_cells(lines: dict[int, str], path: PathLike) -> dict[int, list[str]]:
     """Divide lines by tabs, semicolons or commas: the first of these that half the lines have."""
     texts = [line.strip() for line in lines.values()]
     common = (mark for mark in "\t;" if 2 * sum(mark in text for text in texts) >= len(texts))

@@ -158,3 +158,11 @@ def test_a_flag_sets_an_optional_bool_either_way(flags, value):
     parser = ArgumentParser()
     options.add_method_options(parser, {"measured": Measured})
     assert options.estimator(parser.parse_args(flags), {"measured": Measured}).mirror is value
+
+
+@pytest.mark.parametrize(
+    "line", ["contours images -o out --method refined", "train images/a.png mask.png -o m.npz"]
+)
+def test_a_method_without_a_paper_has_no_printed_form(line, capsys):
+    assert refimpl(f"{line} --as-printed") == 1
+    assert "comes from no paper" in one_error(capsys)

@@ -133,6 +133,12 @@ def test_smoothly_resized_ids_are_refused_unless_they_are_listed(tmp_path, read,
     assert np.array_equal(read(spoilt, classes=tmp_path / "names")[0], [spoilt])
 
 
+def test_slivers_among_many_regions_are_classes(read):
+    stripes = np.tile(np.repeat(np.uint8([0, 3, 6, 1, 4]), 5), (60, 2))
+    stripes[:20, 4], stripes[:20, 9] = 2, 5
+    assert read(stripes)[1].ids == tuple(range(7))
+
+
 def test_an_outline_is_a_class(read):
     outlined = np.uint8(IDS == 2) + ndimage.binary_erosion(IDS == 2)
     assert read(outlined)[1].ids == (0, 1, 2)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from refimpl.errors import InputError
 from refimpl.files.masks.legend import Colour
 from refimpl.files.reading import PathLike
-from refimpl.files.tables import split_cells
 
 UNLABELLED = {"unlabelled", "unlabeled", "void", "ignore", "__ignore__"}
 
@@ -20,7 +19,7 @@ _VALUE_TITLES = (
 )
 _NUMBER = re.compile(r"[-+]?\d{1,12}(\.\d*)?([eE][-+]?\d{1,2})?")
 _HEX = re.compile(r"#[0-9a-fA-F]{6}")
-_CVAT = re.compile(r"([^:]+):([\d, ]*):[^:]*:[^:]*")  # name:colour:parts:actions
+_CVAT = re.compile(r"([^:]+):([^:]*):[^:]*:[^:]*")  # name:colour:parts:actions
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,9 @@ class Entry:
         return self.name.casefold() not in UNLABELLED and self.id != -1
 
 
-def parse_lines(lines: dict[int, str], source: PathLike) -> list[Entry]:
-    """An entry for each line below the titles. A line that cannot be read is refused."""
-    cvat = {number: _CVAT.fullmatch(line.strip()) for number, line in lines.items()}
-    if all(cvat.values()):
-        rows = {number: list(found.groups()) for number, found in cvat.items() if found}
-    else:
-        rows = split_cells(lines, source)
+def parse_rows(rows: dict[int, list[str]], source: PathLike) -> list[Entry]:
+    """An entry for each row below the titles. A row that cannot be read is refused."""
+    rows = {number: _from_cvat(row) for number, row in rows.items()}
     if (columns := _under_header(rows)) is not None:
         rows, read = columns, _entry_in_columns
     else:
@@ -88,6 +83,12 @@ def parse_values(text: str) -> tuple[int | None, Colour | None] | None:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;()\[\]]+", re.sub(r"\brgb\(", " ", text))
+
+
+def _from_cvat(row: list[str]) -> list[str]:
+    """A line of CVAT's label map as a name and a colour. Any other stays as it is."""
+    found = _CVAT.fullmatch(",".join(row))
+    return list(found.groups()) if found else row
 
 
 def _is_name(text: str) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from refimpl.errors import MAX_CLASSES, InputError
-from refimpl.files.masks.class_lines import Entry, parse_lines
+from refimpl.files.masks.class_lines import Entry, parse_rows
 from refimpl.files.reading import PathLike
-from refimpl.files.tables import read_lines
+from refimpl.files.tables import read_table
 
 # fmt: off
 MSRC21 = {
@@ -26,10 +26,10 @@ def read_classes(source: PathLike) -> list[Entry]:
     if source == "msrc21":
         named = [Entry(name, None, colour) for name, colour in MSRC21.items()]
         return _numbered(named + [Entry("void", None, colour) for colour in _MSRC21_UNLABELLED])
-    lines = read_lines(source)
-    if len(lines) > 10 * MAX_CLASSES:
-        raise InputError(f"{source}: has {len(lines)} lines; the limit is {MAX_CLASSES} classes")
-    entries = parse_lines(lines, source)
+    rows = read_table(source)
+    if len(rows) > 10 * MAX_CLASSES:
+        raise InputError(f"{source}: has {len(rows)} lines; the limit is {MAX_CLASSES} classes")
+    entries = parse_rows(rows, source)
     _check(entries, source)
     return _numbered(entries)
 

@@ -10,6 +10,7 @@ from refimpl.files.masks.class_lines import Entry
 from refimpl.files.masks.stored import StoredMask, Value, is_grey
 
 _FEWEST_BLENDS = 20  # a few pixels of a tiny class may lie between two others by chance
+_BLENDED_BORDERS = 0.15
 
 
 def with_greys_alike(stored: Sequence[StoredMask]) -> Sequence[StoredMask]:
@@ -58,8 +59,17 @@ def refuse_blends(
         blends.update(dict(zip(mask.values(by_colour), mask.blends)))
     rare = max(pixels.values()) / 5
     strays = {v for v in pixels if v not in listed and pixels[v] < min(2 * blends[v], rare)}
-    if len(strays) > 1 and sum(pixels[value] for value in strays) >= _FEWEST_BLENDS:
-        worst = max(stored, key=lambda mask: len(strays.intersection(mask.values(by_colour))))
+    ids = [value for value in pixels if isinstance(value, int) and 0 <= value != 255]
+    # Among ids that count up, a sliver often lies between two others by chance. Smoothing differs
+    # in that it touches most of a mask's borders, of which each run crosses one.
+    fewest_per_run = _BLENDED_BORDERS if count_up(ids) else 0
+
+    def blended_pixels(mask: StoredMask) -> int:
+        count = sum(n for value, n in zip(mask.values(by_colour), mask.pixels) if value in strays)
+        return count if count >= fewest_per_run * len(mask.run_lengths) else 0
+
+    if len(strays) > 1 and sum(map(blended_pixels, stored)) >= _FEWEST_BLENDS:
+        worst = max(stored, key=blended_pixels)
         examples = [value for value in worst.values(by_colour) if value in strays][:3]
         raise stray_error(
             worst.path,
@@ -67,6 +77,11 @@ def refuse_blends(
             f"{len(strays)} values lie along borders, so it was anti-aliased or smoothly resized "
             f"(if they are classes, list them with {setting('classes', 'FILE')})",
         )
+
+
+def count_up(ids: Collection[int]) -> bool:
+    """Whether ids run from 0 or 1, allowing for classes that these masks happen to lack."""
+    return bool(ids) and min(ids) <= 1 and max(ids) <= 2 * len(ids)
 
 
 def _indices_agree(stored: Sequence[StoredMask]) -> bool:

@@ -1,12 +1,13 @@
 """Which values of a set of masks mean unlabelled: by the user's word, or else by convention."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 from refimpl.errors import InputError, setting
 from refimpl.files.masks.blends import spell
 from refimpl.files.masks.class_lines import Entry, parse_values
+from refimpl.files.masks.conventions import count_up
 from refimpl.files.masks.stored import StoredMask, Value, is_grey
 
 Ignore: TypeAlias = int | str | Sequence[int | str] | None
@@ -113,7 +114,7 @@ def _void_by_convention(stored: Sequence[StoredMask]) -> set[int]:
     others = ids - {white}
     if white not in (255, 65535) or others <= {0}:
         return set()
-    if len(others) > 1 and _count_up(others) and not _may_be_binary(stored, white):
+    if len(others) > 1 and count_up(others) and not _may_be_binary(stored, white):
         return {white}
     raise _ambiguous(stored, white)
 
@@ -142,8 +143,3 @@ def _ambiguous(stored: Sequence[StoredMask], white: int) -> InputError:
 
 def _ids(stored: Sequence[StoredMask]) -> set[int]:
     return {label for mask in stored for label in mask.ids if label is not None and label >= 0}
-
-
-def _count_up(ids: Collection[int]) -> bool:
-    """Whether ids run from 0 or 1, allowing for classes that these masks happen to lack."""
-    return min(ids) <= 1 and max(ids) <= 2 * len(ids)
