@@ -3,6 +3,7 @@
 import io
 import multiprocessing
 import os
+import re
 import signal
 import sys
 from argparse import ArgumentParser
@@ -166,3 +167,11 @@ def test_a_flag_sets_an_optional_bool_either_way(flags, value):
 def test_a_method_without_a_paper_has_no_printed_form(line, capsys):
     assert refimpl(f"{line} --as-printed") == 1
     assert "comes from no paper" in one_error(capsys)
+
+
+def test_no_message_about_files_or_scores_names_a_flag():
+    package = Path(options.__file__).parents[1]
+    sources = [
+        path for part in ("base", "files", "metrics") for path in (package / part).rglob("*.py")
+    ]
+    assert sources and not [p for p in sources if re.search(r"--[a-z]", p.read_text("utf-8"))]

@@ -10,7 +10,7 @@ from refimpl.files.masks.class_lines import Entry
 from refimpl.files.masks.stored import StoredMask, Value, is_grey
 
 _FEWEST_BLENDS = 20  # a few pixels of a tiny class may lie between two others by chance
-_BLENDED_BORDERS = 0.15
+_BLENDED_BORDERS = 0.15  # a share of the borders that slivers rarely reach, and smoothing does
 
 
 def with_greys_alike(stored: Sequence[StoredMask]) -> Sequence[StoredMask]:

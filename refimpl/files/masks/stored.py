@@ -1,6 +1,6 @@
 """One mask file as it is stored, before anyone decides what its values mean."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ from refimpl.errors import MAX_CLASSES, InputError
 from refimpl.files.images.decoding import read_picture
 from refimpl.files.images.picture import Picture
 from refimpl.files.masks.blends import count_blends, stray_error
+from refimpl.files.masks.codes import pixel_codes, readings, with_whole_numbers
 from refimpl.files.masks.instances import instance_error, is_instance_mask
 from refimpl.files.masks.legend import Colour
 from refimpl.files.reading import PathLike
@@ -18,7 +19,6 @@ Value: TypeAlias = int | Colour | None
 """What a pixel of a mask holds: an id, a colour, or None if it is transparent."""
 
 _MAX_VALUES = 2 * MAX_CLASSES  # leaves room for values that are unlabelled
-_TRANSPARENT = -(2**31)
 _FEW_VALUES = 20  # so few may all be classes, and none can be called a stray
 _SAMPLED_SIDE = 500
 _OFF_GREY = 8  # how far the palettes of GIF encoders stray from black and white
@@ -55,18 +55,18 @@ class StoredMask:
 
 def read_stored_mask(path: PathLike) -> StoredMask:
     """Refuses lossy files, and those with far too many values."""
-    picture = _with_whole_numbers(read_picture(path), path)
+    picture = with_whole_numbers(read_picture(path), path)
     # A sample comes first, so that a photograph is turned away before it costs time or memory.
-    sample = _codes(picture, step=1 + int(picture.samples.size**0.5) // _SAMPLED_SIDE)
+    sample = pixel_codes(picture, step=1 + int(picture.samples.size**0.5) // _SAMPLED_SIDE)
     _refuse_strays(path, picture, sample, sample)
-    codes = _codes(picture)
+    codes = pixel_codes(picture)
     flat = codes.ravel()
     starts = np.flatnonzero(np.r_[True, flat[1:] != flat[:-1]])
     _refuse_strays(path, picture, flat[starts], codes)
     distinct = np.unique(flat[starts])
     run_values = np.searchsorted(distinct, flat[starts]).astype(np.uint16)
     run_lengths = np.diff(starts, append=flat.size).astype(np.int32)
-    ids, colours = map(list, zip(*(_readings(code, picture) for code in distinct.tolist())))
+    ids, colours = map(list, zip(*(readings(code, picture) for code in distinct.tolist())))
     if picture.palette is not None:
         colours = _black_and_white(colours)
     shades = np.array([colour or (0, 0, 0) for colour in colours])
@@ -86,66 +86,13 @@ def read_stored_mask(path: PathLike) -> StoredMask:
 
 def read_region_ids(path: PathLike) -> Ints:
     """A label image as (H, W) integers, one for each of its ids or colours, however many."""
-    picture = _with_whole_numbers(read_picture(path), path)
-    codes = _codes(picture)
+    picture = with_whole_numbers(read_picture(path), path)
+    codes = pixel_codes(picture)
     if picture.lossy:
         _refuse_strays(path, picture, codes, codes)
     if 2 * np.count_nonzero(codes[:, 1:] != codes[:, :-1]) > codes.size:
         raise InputError(f"{path}: is a photograph, not a label image; give each region one value")
     return codes
-
-
-def _with_whole_numbers(picture: Picture, path: PathLike) -> Picture:
-    """The picture with (H, W) integers or bools, or with (H, W, 3) colours of 8 bits."""
-    samples = picture.samples
-    if samples.ndim == 3 and samples.shape[2] != 3:
-        raise InputError(
-            f"{path}: has {samples.shape[2]} bands; save one band of class ids, or RGB colours"
-        )
-    if samples.dtype.kind == "f" and not (samples == np.rint(samples)).all():
-        raise InputError(f"{path}: has fractions or NaN; save a whole number for each class")
-    if samples.itemsize > 2 or samples.dtype.kind == "f":
-        if not _TRANSPARENT < float(samples.min()) <= float(samples.max()) < 2**31:
-            raise InputError(f"{path}: has ids past the limit of {2**31 - 1:,}; renumber them")
-        samples = samples.astype(np.int32, copy=False)
-    if samples.ndim == 3 and samples.dtype != np.uint8:
-        if samples.dtype == np.uint16 and not (samples % 257).any():  # 8 bits, stretched to 16
-            samples = (samples >> 8).astype(np.uint8)
-        elif samples.min() >= 0 and samples.max() <= 255:
-            samples = samples.astype(np.uint8)
-        elif (samples == samples[..., :1]).all():
-            samples = samples[..., 0]
-        else:
-            raise InputError(f"{path}: has colours of over 8 bits; save 8-bit colours, or grey ids")
-    return replace(picture, samples=samples)
-
-
-def _codes(picture: Picture, step: int = 1) -> Ints:
-    """One integer for each pixel: its sample, or its colour as 0xRRGGBB."""
-    codes = samples = picture.samples[::step, ::step]
-    if samples.ndim == 3:
-        codes = samples[..., 0].astype(np.int32)
-        for channel in 1, 2:
-            codes <<= 8
-            codes |= samples[..., channel]
-    elif samples.dtype == bool:
-        codes = np.where(samples, np.uint8(255), np.uint8(0))
-    if picture.alpha is None or picture.alpha.all():
-        return codes
-    return np.where(picture.alpha[::step, ::step] == 0, _TRANSPARENT, codes.astype(np.int32))
-
-
-def _readings(code: int, picture: Picture) -> tuple[int | None, Colour | None]:
-    """A code as an id and as a colour."""
-    if code == _TRANSPARENT:
-        return None, None
-    if picture.palette is not None:
-        red, green, blue, alpha = picture.palette[code].tolist()
-        return code, (red, green, blue) if alpha else None
-    if picture.samples.ndim == 2:
-        return code, (code, code, code)
-    red, green, blue = code.to_bytes(3)
-    return red if red == green == blue else None, (red, green, blue)
 
 
 def _black_and_white(colours: list[Colour | None]) -> list[Colour | None]:
@@ -177,7 +124,7 @@ def _refuse_strays(path: PathLike, picture: Picture, values: Ints, codes: Ints) 
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= _MAX_VALUES and not picture.lossy:
         return
-    rarest = [_readings(code, picture) for code in distinct[np.argsort(counts)[:3]].tolist()]
+    rarest = [readings(code, picture) for code in distinct[np.argsort(counts)[:3]].tolist()]
     strays = [colour if label is None else label for label, colour in rarest]
     if picture.lossy and len(distinct) <= _FEW_VALUES:
         raise InputError(
