@@ -45,7 +45,7 @@ REGION_GAIN = 0.01  # in mean Jaccard; for less, regions are not worth their tim
 
 @dataclass(kw_only=True, eq=False)
 class ScrfField(BaseRandomForestField):
-    contours: str = "refined"
+    contours: str = parameter("refined", "where regions come from", choices=("refined", "scrf"))
 
     def find_contours(self, image: Array) -> Floats:
         method = RefinedContours if self.contours == "refined" else ContourForest
@@ -70,16 +70,13 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
 
     @property
     def rf2(self) -> ScrfField:
-        return ScrfField(
-            **FORMAT_1_FIELD
-            | dict(
-                seed=self.seed,
-                trees=self.trees,
-                regions=self.regions,
-                sweeps=self.sweeps,
-                balance=PAIR_BALANCE,
-                contours=self.contours,
-            )
+        return ScrfField(**FORMAT_1_FIELD).set_params(
+            seed=self.seed,
+            trees=self.trees,
+            regions=self.regions,
+            sweeps=self.sweeps,
+            balance=PAIR_BALANCE,
+            contours=self.contours,
         )
 
     def scene(self, image: Array) -> Scene:

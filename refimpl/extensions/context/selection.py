@@ -101,19 +101,14 @@ def choose_scene_priors(search: Search, data: TrainingSet, image_wide: dict[int,
 
 def keep_strokes(search: Search, model: ContextModel) -> ContextModel:
     """A user's strokes must keep their labels, even where two classes look alike."""
-    held_out, unweighted = (
-        search.held_out,
-        replace(model, class_weights=np.ones_like(search.weights)),
-    )
-    seen = held_out.read_pixels(
-        resize(_product(unweighted.factors(crop.pixels).values()), crop.labels.shape)
-        for crop in held_out.crops
-    )
-    weights = search.weights = keeping_strokes(search.weights, seen, held_out)
-    search.jaccard = held_out.jaccard(search.evidence * weights)
-    return replace(
-        model, class_weights=weights, native_class_weights=weights, jaccard=search.unseen_jaccard
-    )
+    held_out = search.held_out
+    unweighted = replace(model, class_weights=np.ones_like(search.weights))
+    products = (_product(unweighted.factors(crop.pixels).values()) for crop in held_out.crops)
+    seen = held_out.read_pixels(map(resize, products, (c.labels.shape for c in held_out.crops)))
+    weights = keeping_strokes(search.weights, seen, held_out)
+    jaccard = np.where(held_out.unseen, held_out.jaccard(search.evidence * weights), np.nan)
+    search.weights, search.jaccard = weights, jaccard
+    return replace(model, class_weights=weights, native_class_weights=weights, jaccard=jaccard)
 
 
 def _product(factors: Iterable[Floats]) -> Floats:
