@@ -80,7 +80,7 @@ def test_regions_are_cut_at_a_count_or_a_threshold():
     assert len(set(zip(expected.flat, found.flat))) == expected.max() == found.max() > 1
 
 
-@pytest.mark.parametrize("image", [GREY * np.uint16(4), GREY * -1e5])
+@pytest.mark.parametrize("image", [GREY.astype("u2") * 4, GREY * -1e5])
 def test_pictures_show_a_dim_or_measured_image(image):
     np.save("dim.npy", image)
     assert refimpl(f"regions dim.npy -o out --count 1 {QUICK}") == 0

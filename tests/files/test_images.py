@@ -138,7 +138,7 @@ def test_an_array_that_is_no_image_is_not_called_damaged(tmp_path, array, cause)
 
 def test_jpeg_2000_is_read_exactly_or_refused(tmp_path):
     codecs = pytest.importorskip("imagecodecs")
-    path, deep = tmp_path / "a.jp2", PHOTO * np.uint16(15)
+    path, deep = tmp_path / "a.jp2", PHOTO.astype("u2") * 15
     for pixels in PHOTO, GREY, deep[..., 0].copy():
         assert np.array_equal(read_image(save(path, pixels)), pixels)
     for pixels, bits in (deep, 16), (deep[..., 0].copy(), 12):
@@ -181,7 +181,7 @@ def test_pillows_size_warning_is_not_passed_on(tmp_path, monkeypatch, recwarn):
 
 
 def test_written_images_read_back(tmp_path):
-    for pixels, expected in (PHOTO, PHOTO), (GREY / 255, GREY), (GREY * np.uint16(16),) * 2:
+    for pixels, expected in (PHOTO, PHOTO), (GREY / 255, GREY), (GREY.astype("u2") * 16,) * 2:
         write_image(tmp_path / "new" / "a.png", pixels)
         assert np.array_equal(read_image(tmp_path / "new" / "a.png"), expected)
     with pytest.raises(InputError, match="suffix"):

@@ -127,7 +127,7 @@ def test_a_lossy_mask_is_refused(write, compression):
 
 def test_without_the_extra_plain_files_are_read_and_others_name_it(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "tifffile", None)
-    for plain in PHOTO, GREY * np.uint16(16), GREY * np.float32(-9):
+    for plain in PHOTO, GREY.astype("u2") * 16, GREY * np.float32(-9):
         assert np.array_equal(read_image(write(plain, compression="lzw")), plain)
     hidden_slices = {"imagej": True, "truncate": True, "metadata": {"axes": "ZYX"}}
     for array, options in (bands(3), {}), (np.array([GREY] * 5), hidden_slices):
