@@ -158,7 +158,7 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
 
     @property
     def report(self) -> TrainingReport:
-        chosen = self._context.chosen | {"region_weight": self.learned.region_weight}
+        chosen = {"region_weight": self.learned.region_weight}
         jaccard = dict(zip(self.classes.tolist(), self._context.jaccard.tolist()))
         return TrainingReport(super().report.choices | chosen, jaccard)
 
