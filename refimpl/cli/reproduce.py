@@ -49,6 +49,8 @@ def run(args: Namespace) -> int:
 
 
 def _markdown(table: Table) -> str:
+    if not table.rows:
+        return table.title
     rows = [_cells(row, table.percent) for row in table.rows]
     columns = list(dict.fromkeys(column for row in rows for column in row))
     corner = "ours (paper)" if any(row.paper for row in table.rows) else ""

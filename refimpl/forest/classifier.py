@@ -105,14 +105,19 @@ def pixel_tree(
     candidates: int,
     max_depth: int,
     min_leaf: int,
+    min_split: int = 2,
+    exhaustive: bool = False,
+    share_offsets: bool = True,
 ) -> tuple[Tree, Ints]:
-    """A tree on all of a canvas's samples, and their leaves. Tests probe the offsets `places`."""
+    """A tree on all of a canvas's samples, and their leaves. Tests probe the offsets `places`.
+
+    An `exhaustive` search tries all `candidates` at every node, on all of the node's samples.
+    """
 
     def draw(samples: int) -> SplitTests:
-        # Most nodes are small, and there a better split is worth little.
-        count = min(max(candidates * samples // PIXELS_SCORED, FEWEST_CANDIDATES), candidates)
-        few = places[rng.integers(len(places), size=2 + count // TESTS_PER_PLACE)]
-        return draw_tests(rng, count, kinds, canvas.values.shape[2], few)
+        count = candidates if exhaustive else _fewer_if_small(candidates, samples)
+        offsets = _few_of(places, count, rng) if share_offsets else places
+        return draw_tests(rng, count, kinds, canvas.values.shape[2], offsets)
 
     return grow(
         canvas,
@@ -120,6 +125,18 @@ def pixel_tree(
         random_search(canvas, draw, gain, min_leaf, rng),
         max_depth=max_depth,
         min_leaf=min_leaf,
+        min_split=min_split,
         labels=labels,
-        scored=max(PIXELS_SCORED, LEAVES_SCORED * min_leaf),
+        scored=None if exhaustive else max(PIXELS_SCORED, LEAVES_SCORED * min_leaf),
     )
+
+
+def _fewer_if_small(candidates: int, samples: int) -> int:
+    """Most nodes are small, and there a better split is worth little."""
+    in_proportion = candidates * samples // PIXELS_SCORED
+    return min(max(in_proportion, FEWEST_CANDIDATES), candidates)
+
+
+def _few_of(places: Ints, tests: int, rng: np.random.Generator) -> Ints:
+    """Offsets for `tests` to share. A test needs two."""
+    return places[rng.integers(len(places), size=2 + tests // TESTS_PER_PLACE)]

@@ -47,13 +47,15 @@ def grow(
     *,
     max_depth: int,
     min_leaf: int,
+    min_split: int = 2,
     labels: Ints | None = None,
     scored: int | None = None,
 ) -> tuple[Tree, Ints]:
     """Split each node by its best candidate, for as long as one is allowed.
 
-    A node is a leaf at `max_depth`, when it cannot fill two leaves of `min_leaf`, or when all its
-    samples have the same one of `labels`. The objective sees at most `scored` samples of a node.
+    A node is a leaf at `max_depth`, when it has fewer than `min_split` samples or cannot fill two
+    leaves of `min_leaf`, or when all its samples have the same one of `labels`. The objective sees
+    at most `scored` samples of a node.
     Returns the tree, and the leaf of each of `samples`.
     """
     level = Level(samples, np.array([len(samples)]))
@@ -62,14 +64,15 @@ def grow(
     first = 0  # the number of the level's first node
     node_of = np.zeros(samples.max() + 1, np.intp)
     while count := len(level.sizes):
-        node_of[level.samples] = np.repeat(first + np.arange(count), level.sizes)
-        splittable = (level.sizes >= 2 * min_leaf) & (len(tests) < max_depth)
+        numbers = first + np.arange(count)
+        node_of[level.samples] = np.repeat(numbers, level.sizes)
+        splittable = (level.sizes >= max(min_split, 2 * min_leaf)) & (len(tests) < max_depth)
         if labels is not None:
-            splittable &= _mixed(level, labels)
+            splittable &= _has_two_labels(level, labels)
         split, best = _best_tests(level, np.flatnonzero(splittable), objective, scored)
 
         # The next level has all the left children, then all the right ones.
-        child = np.repeat(first + np.arange(count), 2).reshape(count, 2)
+        child = np.column_stack([numbers, numbers])  # a leaf is its own child
         child[split] = first + count + np.arange(2 * len(split)).reshape(2, -1).T
         children.append(child.astype(np.int32))
         tests.append(_scatter(best, split, count))
@@ -89,7 +92,7 @@ def evenly_spaced(sizes: Ints, count: int) -> Ints:
     return np.arange(count) * np.maximum(sizes, count) // count
 
 
-def _mixed(level: Level, labels: Ints) -> Bools:
+def _has_two_labels(level: Level, labels: Ints) -> Bools:
     label, starts = labels.take(level.samples), level.starts
     return np.minimum.reduceat(label, starts) < np.maximum.reduceat(label, starts)
 
@@ -119,7 +122,7 @@ def _batches(level: Level, nodes: Ints, scored: int | None) -> Iterator[tuple[In
         members = nodes[: max(BATCH_SAMPLES // width, 1)]
         members = members[2 * shown[members] > width]  # padding is wasted work
         place = evenly_spaced(sizes[members], count=width)
-        samples = level.samples[starts[members] + place % sizes[members]]
+        samples = level.samples[starts[members] + np.minimum(place, sizes[members] - 1)]
         yield members, Nodes(samples, place < sizes[members])
         nodes = nodes[len(members) :]
 

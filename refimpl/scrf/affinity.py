@@ -7,6 +7,10 @@ from scipy.sparse.linalg import eigsh
 
 from refimpl.arrays import Floats, Ints
 
+FLOOR = 1e-12  # keeps a pixel with no links from dividing by zero
+EIGEN_TOLERANCE = 1e-3  # k-means needs the eigenvectors only roughly
+KMEANS_SAMPLE = 2000  # pixels enough to place the centres
+
 
 def lca_depth(first: Ints, second: Ints) -> Ints:
     """Depth of the last node that two paths (..., D + 1) share. The root has depth 0.
@@ -42,12 +46,11 @@ def spectral_clusters(paths: Ints, count: int, partners: int, rng: np.random.Gen
         return np.zeros(size, np.intp)
 
     links = links + links.T
-    scale = sparse.diags_array(np.maximum(links.sum(axis=1), 1e-12) ** -0.5)
-    _, vectors = eigsh(
-        scale @ links @ scale, min(count, size - 1), which="LA", tol=1e-3, v0=rng.random(size)
-    )
-    points = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    sample = points[rng.integers(size, size=2000)]
+    scale = sparse.diags_array(np.maximum(links.sum(axis=1), FLOOR) ** -0.5)
+    normalised, start = scale @ links @ scale, rng.random(size)
+    _, vectors = eigsh(normalised, min(count, size - 1), which="LA", tol=EIGEN_TOLERANCE, v0=start)
+    points = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), FLOOR)
+    sample = points[rng.integers(size, size=KMEANS_SAMPLE)]
     centres, _ = kmeans(sample, count, seed=rng)
     return vq(points, centres)[0]
 

@@ -6,14 +6,18 @@ from refimpl.arrays import Bools, Counts, Floats
 
 
 def window_counts(member: Bools, window: int) -> Counts:
-    """How many members (..., H, W) lie in the window around each pixel, by a summed-area table."""
-    before, after = window // 2 + 1, window // 2
-    padded = np.pad(member, [(0, 0)] * (member.ndim - 2) + [(before, after)] * 2)
-    # The table may wrap around: its differences are still exact if one window's count fits.
-    dtype = np.min_scalar_type(window**2)
-    table = padded.cumsum(axis=-1, dtype=dtype).cumsum(axis=-2, dtype=dtype)
-    rows = table[..., window:, :] - table[..., :-window, :]
-    return rows[..., window:] - rows[..., :-window]
+    """How many members (..., H, W) lie in the window around each pixel.
+
+    The paper takes these from an integral image. Adding shifted bytes is several times faster.
+    """
+    counts = member.astype(np.min_scalar_type(window**2))
+    for _ in ("across", "down"):
+        sums = counts.copy(order="K")
+        for shift in range(1, window // 2 + 1):
+            sums[..., shift:] += counts[..., :-shift]
+            sums[..., :-shift] += counts[..., shift:]
+        counts = sums.swapaxes(-1, -2)
+    return counts
 
 
 def coherency(node: Bools, right: Bools, window: int) -> Floats:
@@ -50,7 +54,8 @@ def split_score(gain: Floats, coherencies: Floats, weight: float) -> Floats:
 
 def printed_split_score(gain: Floats, coherencies: Floats, weight: float) -> Floats:
     """Eq. 8 as printed, an erratum: a sum over thousands of pixels drowns the gain."""
-    return gain + weight * coherencies.sum(axis=-1)
+    total = coherencies.sum(axis=-1)
+    return total if np.isinf(weight) else gain + weight * total
 
 
 def sampled_coherency(right: Bools, partner_right: Bools, partner_in_node: Bools) -> Bools:

@@ -49,13 +49,14 @@ def forest_edges(paths: Ints) -> Floats:
     averaged and divided by (D + 1) / 2, the most that eq. 11 can give.
     """
     D = paths.shape[1] - 1
-    maps = (
-        tree_edges(np.array([_level(path[d], path[d + 1]) for d in range(D)])) for path in paths
-    )
-    return np.minimum(sum(maps) / len(paths) / ((D + 1) / 2), 1)
+    total = np.zeros(paths.shape[2:])
+    for path in paths:
+        total += tree_edges(np.array([_level(path[d], path[d + 1]) for d in range(D)]))
+    return np.minimum(total / len(paths) / ((D + 1) / 2), 1)
 
 
 def _level(parents: Ints, children: Ints) -> Bools:
+    """Eq. 10 over the nodes, taken one at a time: a level may have thousands."""
     edges = np.zeros(parents.shape, bool)
     for parent in np.flatnonzero(np.bincount(parents.ravel())).tolist():
         node = parents == parent
@@ -66,6 +67,9 @@ def _level(parents: Ints, children: Ints) -> Bools:
 
 def _beside(member: Bools) -> Bools:
     """Whether any of a pixel's four neighbours is a member."""
-    padded = np.pad(member, [(0, 0)] * (member.ndim - 2) + [(1, 1)] * 2)
-    above, below = padded[..., :-2, 1:-1], padded[..., 2:, 1:-1]
-    return above | below | padded[..., 1:-1, :-2] | padded[..., 1:-1, 2:]
+    beside = np.zeros_like(member)
+    beside[..., 1:, :] |= member[..., :-1, :]
+    beside[..., :-1, :] |= member[..., 1:, :]
+    beside[..., 1:] |= member[..., :-1]
+    beside[..., :-1] |= member[..., 1:]
+    return beside

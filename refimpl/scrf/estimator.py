@@ -1,8 +1,10 @@
 """The Spatially Coherent Random Forest: grow trees on one image, and read off its contours."""
 
+import sys
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,20 +13,37 @@ from refimpl.base.parameters import Estimator, parameter
 from refimpl.base.validation import checked_image
 from refimpl.base.workers import Progress, Workers
 from refimpl.errors import InputError
-from refimpl.forest.canvas import Canvas
 from refimpl.forest.grower import grow
 from refimpl.forest.tree import Tree
 from refimpl.imaging.colour import as_floats, is_grey, lab
 from refimpl.imaging.filters import bilateral, without_hot_pixels
 from refimpl.imaging.resizing import resize, resize_labels, shape_within
 from refimpl.scrf.affinity import spectral_clusters
+from refimpl.scrf.coherency import printed_split_score, split_score
 from refimpl.scrf.edges import forest_edges
-from refimpl.scrf.search import UNIT, Search
+from refimpl.scrf.search import (
+    QUICK_SCREENS,
+    THOROUGH_SCREENS,
+    TINY_IMAGE,
+    Screens,
+    Search,
+    canvas_of,
+)
 
 WEIGHT_MEAN, WEIGHT_DEVIATION = 8, 4  # λ ~ N(8, 4)
 LEAF_SHARE = 1000 / (481 * 321)  # the paper's 1,000 pixels, as a share of its images
-BILATERAL_PIXELS, BILATERAL_SHARE = 3, 0.1
-PARTNERS = 24  # the paper leaves its N open
+BILATERAL_PIXELS, BILATERAL_SHARE = 3, 0.1  # the paper's two deviations: in space, and of the range
+PARTNERS = 24  # the N of Fig. 3(e), which the paper leaves open: two pixels for each tree
+MOST_CLUSTERS = 256  # each costs an eigenvector of the whole image
+
+AS_PRINTED: dict[str, Any] = {
+    "mean_coherency": False,
+    "exhaustive": True,
+    "ridge": 1e-6,  # the paper has none, but a flat side needs one: this is what 8 bits round by
+    "min_leaf": 1000,
+    "despeckle": False,
+    "max_pixels": sys.maxsize,
+}
 
 
 @dataclass(kw_only=True, eq=False)
@@ -46,9 +65,19 @@ class ContourForest(Estimator):
     min_leaf: int | None = parameter(
         None, "fewest pixels in a leaf; if unset, 1000 for each 481 x 321", int, low=1
     )
+    mean_coherency: bool = parameter(True, "eq. 8 has the mean coherency, and not the printed sum")
+    ridge: float = parameter(3e-3, "added to each variance in eq. 6", low=1e-9, high=1)
     exhaustive: bool = parameter(False, "score every candidate exactly, as the paper does")
+    thorough: bool = parameter(True, "screen on more pixels, and compare the finalists exactly")
     despeckle: bool = parameter(True, "clip hot and dead pixels, which would dim the contours")
     max_pixels: int = parameter(500_000, "larger images are worked on at this size", low=1)
+
+    @classmethod
+    def as_printed(cls, **parameters: Any) -> Self:
+        """The paper's own formulas and settings, errata included, but for `parameters`."""
+        if cls is not ContourForest:
+            raise InputError(f"{cls.__name__} is in no paper; only SCRF can run as printed")
+        return cls(**AS_PRINTED | parameters)
 
     def contours(
         self,
@@ -69,8 +98,8 @@ class ContourForest(Estimator):
 
     def clusters(self, image: Array, count: int) -> Ints:
         """One segmentation (H, W) into at most `count` clusters, by eq. 12, as in Fig. 3(e)."""
-        if count not in range(1, 257):
-            raise InputError(f"count is {count!r}; ask for 1 to 256 clusters")
+        if count not in range(1, MOST_CLUSTERS + 1):
+            raise InputError(f"count is {count!r}; ask for 1 to {MOST_CLUSTERS} clusters")
         paths = self.paths(self.layers(image))
         by_pixel = np.ascontiguousarray(paths.reshape(*paths.shape[:2], -1).transpose(2, 0, 1))
         labels = spectral_clusters(by_pixel, int(count), PARTNERS, np.random.default_rng(self.seed))
@@ -97,37 +126,49 @@ class ContourForest(Estimator):
     def paths(self, layers: Floats, workers: Workers | None = None) -> Ints:
         """Grow the forest: the node of each pixel at each depth of each tree, (T, D + 1, H, W)."""
         seeds = np.random.SeedSequence(self.seed).spawn(self.trees)
-        return np.array((workers or Workers()).map(partial(self._tree, layers), seeds, "trees"))
+        grow_tree = partial(self._tree, self.search(layers))
+        return np.array((workers or Workers()).map(grow_tree, seeds, "trees"))
 
-    def search(self, layers: Floats, rng: np.random.Generator) -> Search:
-        """The objective that one tree is grown by."""
-
-        def draw_weight() -> float:
-            drawn = max(rng.normal(WEIGHT_MEAN, WEIGHT_DEVIATION), 0)
-            return drawn if self.coherency is None else self.coherency
-
+    def search(self, layers: Floats, rng: np.random.Generator | None = None) -> Search:
+        """The objective that a tree is grown by."""
+        pixels, candidates = layers[..., 0].size, self.candidates
+        if self.exhaustive:
+            screens: Screens = ()
+        elif self.thorough:
+            screens = THOROUGH_SCREENS
+        elif pixels < TINY_IMAGE:
+            screens, candidates = (), min(candidates, pixels)
+        else:
+            screens = QUICK_SCREENS
         return Search(
-            canvas=Canvas.of_image(np.rint(layers * UNIT).astype(np.int16), self.patch // 2),
+            canvas=canvas_of(layers, self.patch),
             shape=layers.shape,
-            candidates=self.candidates,
+            candidates=candidates,
             patch=self.patch,
             window=self.window,
-            min_leaf=self.min_leaf or max(round(LEAF_SHARE * layers[..., 0].size), 1),
-            exhaustive=self.exhaustive,
-            draw_weight=draw_weight,
-            rng=rng,
+            min_leaf=self.min_leaf or max(round(LEAF_SHARE * pixels), 1),
+            ridge=self.ridge,
+            screens=screens,
+            trusts_screens=screens is QUICK_SCREENS,
+            split_score=split_score if self.mean_coherency else printed_split_score,
+            draw_weight=self._weight,
+            rng=rng or np.random.default_rng(self.seed),
         )
+
+    def _weight(self, rng: np.random.Generator) -> float:
+        drawn = max(rng.normal(WEIGHT_MEAN, WEIGHT_DEVIATION), 0)
+        return drawn if self.coherency is None else self.coherency
 
     def _edges(self, layers: Floats, workers: Workers) -> Floats:
         return forest_edges(self.paths(layers, workers))
 
-    def _tree(self, layers: Floats, seed: np.random.SeedSequence) -> Ints:
-        search = self.search(layers, np.random.default_rng(seed))
-        pixels = np.arange(layers[..., 0].size)
+    def _tree(self, search: Search, seed: np.random.SeedSequence) -> Ints:
+        search = replace(search, rng=np.random.default_rng(seed))
+        pixels = np.arange(len(search.canvas.origins))
         tree, leaves = grow(
             search.canvas, pixels, search, max_depth=self.depth, min_leaf=search.min_leaf
         )
-        return pixel_paths(tree, leaves.reshape(layers.shape[:2]), self.depth)
+        return pixel_paths(tree, leaves.reshape(search.shape[:2]), self.depth)
 
 
 def pixel_paths(tree: Tree, leaves: Ints, depth: int) -> Ints:

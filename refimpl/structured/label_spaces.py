@@ -8,11 +8,14 @@ from scipy import ndimage
 
 from refimpl.arrays import Bools, Floats, Ints, record
 from refimpl.base.training_set import TrainingSet
+from refimpl.errors import InputError
 from refimpl.forest.histograms import normalise
 from refimpl.structured.patches import VOID
 
-FEWEST_SAMPLES = 500  # a class with fewer on the grid, such as a scribble, gets more
 BACKDROP_SPAN = 0.95  # a region this wide or tall, as a share of its image, has no centre to find
+COMMON = (
+    0.8  # a class in more than this share of the images needs no hypothesis to tell it is there
+)
 
 
 @record
@@ -22,32 +25,41 @@ class StructuredLabels:
     local: Ints  # (N,) the class at the sample
     patches: Ints  # (N, r²) the classes around it, with VOID for unlabelled
     offsets: Ints  # (N, 2) from it to the centre of its object
-    on_object: Bools  # (N,) false on backdrops such as sky, which have no offset
+    on_object: Bools  # (N,) false on a region that is no object, which does not vote
     image: Ints  # (N,) which image it is from
     histograms: Floats  # (images, K) each image's class shares
 
     @classmethod
-    def of(cls, data: TrainingSet, sampled: list[Bools], patch: int) -> Self:
+    def of(cls, data: TrainingSet, sampled: list[Bools], patch: int, select_objects: bool) -> Self:
         parts = [
             (labels[mask], _patches(labels, mask, patch), *_offsets(labels, mask))
             for labels, mask in zip(data.labels, sampled)
         ]
-        local, patches, offsets, on_object = map(np.concatenate, zip(*parts))
+        local, patches, offsets, on_backdrop = map(np.concatenate, zip(*parts))
         image = np.repeat(np.arange(len(sampled)), [mask.sum() for mask in sampled])
         histograms = normalise(data.class_pixels()).astype(np.float32)
+        is_shown = data.class_pixels() > 0
+        is_common = is_shown[is_shown.any(axis=1)].mean(axis=0) > COMMON
+        no_object = on_backdrop | is_common[local]
+        on_object = ~no_object if select_objects else np.ones(len(local), bool)
         return cls(local, patches, offsets, on_object, image, histograms)
 
 
-def sample_grid(data: TrainingSet, step: int, rng: np.random.Generator) -> list[Bools]:
-    """Which pixels of each image are samples: the labelled ones on a regular grid."""
+def sample_grid(data: TrainingSet, step: int, fewest: int, rng: np.random.Generator) -> list[Bools]:
+    """Which pixels of each image are samples: the labelled ones on a regular grid.
+
+    A class with under `fewest` on the grid, such as a scribble, gets random pixels to make them up.
+    """
     grid = np.s_[step // 2 :: step, step // 2 :: step]
-    on_grid = sum(
-        np.bincount(y[grid][y[grid] >= 0], minlength=data.class_count) for y in data.labels
-    )
-    extra = np.maximum(FEWEST_SAMPLES - on_grid, 0) / np.maximum(data.class_pixels().sum(axis=0), 1)
+    on_grid = np.concatenate([labels[grid].ravel() for labels in data.labels])
+    counts = np.bincount(on_grid[on_grid >= 0], minlength=data.class_count)
+    lacking = np.maximum(fewest - counts, 0)
+    if not (counts + lacking).any():
+        raise InputError("no labelled pixel lies on the grid; lower grid, or raise min_class")
+    chance = lacking / np.maximum(data.class_pixels().sum(axis=0), 1)
     sampled = []
     for labels in data.labels:
-        mask = rng.random(labels.shape) < extra[labels]
+        mask = rng.random(labels.shape) < chance[labels]
         mask[grid] = True
         sampled.append(mask & (labels >= 0))
     return sampled
@@ -59,16 +71,21 @@ def _patches(labels: Ints, sampled: Bools, side: int) -> Ints:
 
 
 def _offsets(labels: Ints, sampled: Bools) -> tuple[Ints, Bools]:
-    """Masks have no instances, so each connected region of a class stands for one object."""
+    """Each sample's offset to the centre of its object, and whether that spans the image.
+
+    Masks have no instances, so each connected region of a class stands for one object.
+    """
     places = np.argwhere(sampled)
-    offsets, on_object = np.zeros(places.shape, np.int16), np.zeros(len(places), bool)
+    offsets, on_backdrop = np.zeros(places.shape, np.int16), np.zeros(len(places), bool)
     for label in np.unique(labels[sampled]):
         regions, _ = ndimage.label(labels == label)
-        boxes = np.array(
-            [[(s.start, s.stop) for s in box] for box in ndimage.find_objects(regions)]
-        )
-        region = regions[sampled]
-        start, stop = np.moveaxis(boxes[region[region > 0] - 1], -1, 0)
-        offsets[region > 0] = (start + stop - 1) // 2 - places[region > 0]
-        on_object[region > 0] = (stop - start < BACKDROP_SPAN * np.array(labels.shape)).all(axis=1)
-    return offsets, on_object
+        boxes = ndimage.find_objects(regions)
+        first = np.array([(rows.start, columns.start) for rows, columns in boxes])
+        last = np.array([(rows.stop - 1, columns.stop - 1) for rows, columns in boxes])
+        of_class = labels[sampled] == label
+        region = regions[sampled][of_class] - 1
+        centres = (first + last) // 2
+        offsets[of_class] = centres[region] - places[of_class]
+        spans_image = (last - first + 1 >= BACKDROP_SPAN * np.array(labels.shape)).any(axis=1)
+        on_backdrop[of_class] = spans_image[region]
+    return offsets, on_backdrop

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refimpl.arrays import Floats
+from refimpl.arrays import Floats, Ints
 from refimpl.forest.classifier import Gain, class_gain
 from refimpl.forest.grower import Nodes
 from refimpl.forest.histograms import label_gain, one_hot, side_sums
 from refimpl.structured.label_spaces import StructuredLabels
 from refimpl.structured.patches import VOID
 
-NO_GAIN = 1e-5
-# How often each space is drawn. Eq. 5 does nothing to part the classes, so its spaces are rarer.
-ODDS = {"local": 5, "patch": 5, "binary patch": 5, "hough": 1, "global": 1}
+NO_GAIN = 1e-5  # a smaller gain is rounding, in float32
+REGRESSION_SPACES = "hough", "global"  # those that eq. 5 judges
 
 
 def class_variance(targets: Floats, member: Floats, right: Floats) -> Floats:
@@ -41,12 +40,18 @@ def class_variance(targets: Floats, member: Floats, right: Floats) -> Floats:
 
 
 def label_space_gain(
-    labels: StructuredLabels, spaces: Sequence[str], rng: np.random.Generator
+    labels: StructuredLabels,
+    spaces: Sequence[str],
+    regression_odds: float,
+    rng: np.random.Generator,
 ) -> Gain:
-    """A gain that judges each node in one of the named spaces, drawn at random."""
+    """A gain that judges each node in one of the named spaces, drawn at random.
+
+    A space of eq. 5 is drawn `regression_odds` times as often as one of classes.
+    """
     local = class_gain(labels.local)
 
-    def second_label(nodes: Nodes) -> Floats:
+    def second_label(nodes: Nodes) -> Ints:
         position = rng.integers(labels.patches.shape[1], size=(len(nodes.samples), 1))
         return labels.patches[nodes.samples, position]
 
@@ -79,7 +84,7 @@ def label_space_gain(
         "hough": hough,
         "global": histogram,
     }
-    odds = np.array([ODDS[space] for space in spaces])
+    odds = np.array([regression_odds if space in REGRESSION_SPACES else 1 for space in spaces])
 
     def drawn(nodes: Nodes, right: Floats) -> Floats:
         choice = rng.choice(len(spaces), len(right), p=odds / odds.sum())
@@ -88,7 +93,8 @@ def label_space_gain(
             these = choice == index
             scores[these] = gains[spaces[index]](nodes[these], right[these])
         # A node with no objects, or from one image, has nothing to gain in that space.
-        if (idle := scores.max(axis=1) < NO_GAIN).any():
+        idle = scores.max(axis=1) < NO_GAIN
+        if idle.any():
             scores[idle] = local(nodes[idle], right[idle])
         return scores
 

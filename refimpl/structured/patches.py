@@ -20,15 +20,30 @@ def most_representative(patches: Ints) -> Ints:
     >>> most_representative(np.array([[0, 1], [1, 1], [1, 1], [1, 0]]))
     array([1, 1])
     """
-    others = np.zeros(patches.shape, np.min_scalar_type(len(patches)))
+    agreeing = np.ones(patches.shape, np.min_scalar_type(len(patches)))  # n · p_j, itself included
     for i in range(1, len(patches)):
         same = ((patches[:i] == patches[i]) & (patches[i] != VOID)).view(np.uint8)
-        others[:i] += same
-        others[i] = same.sum(axis=0, dtype=others.dtype)
-    log_joint = np.einsum("...j->...", np.log((others + 1).astype(np.float32)))
+        agreeing[:i] += same
+        agreeing[i] += same.sum(axis=0, dtype=agreeing.dtype)
+    log_joint = np.einsum("...j->...", np.log(agreeing.astype(np.float32)))
     best = log_joint.argmax(axis=0).ravel()
     rows = patches.reshape(len(patches), len(best), -1)
     return rows[best, np.arange(len(best))].reshape(patches.shape[1:])
+
+
+def fusion_weights(patches: Ints, class_count: int) -> Floats:
+    """What makes up for the votes that each class loses in eq. 6, from patches (n, r²): (K,).
+
+    A patch centred on a thin line says "line" at few of its places, so the line is outvoted. The
+    weight is a class's share of the centres, divided by its share of all places.
+
+    >>> fusion_weights(np.array([[0, 1, 0], [0, 0, 0]]), class_count=2)
+    array([0.6, 3. ], dtype=float32)
+    """
+    area = patches.shape[1]
+    at_centre = np.bincount(patches[:, area // 2], minlength=class_count)[:class_count]
+    anywhere = np.bincount(patches.ravel(), minlength=class_count)[:class_count] / area
+    return np.divide(at_centre, anywhere, out=np.ones(class_count, np.float32), where=at_centre > 0)
 
 
 def simple_fusion(patches: Ints, class_count: int) -> Floats:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from refimpl.arrays import Floats, Ints, record
+from refimpl.forest.histograms import normalise
 from refimpl.forest.tree import forest_average
 from refimpl.imaging.resizing import resize
 from refimpl.structured.hough import Hypothesis, cast_votes, find_hypotheses
@@ -15,6 +16,24 @@ from refimpl.structured.patches import simple_fusion
 from refimpl.structured.priors import consensus, global_prior, hull_prior, ism_prior, mix_hypotheses
 
 CELL = 4  # in pixels: the spacing of the voters, and the size of a cell of the Hough space
+RAREST = 1e-4  # a class with a smaller share of the samples gets no more weight at the peaks
+TURN_SHIFT = 3  # trees' turns move on by this from row to row, which spreads ten of them evenly
+
+
+def unified_patches(tables: list[LeafTables], leaves: Ints) -> Ints:
+    """The paper's patch at each pixel, (H, W, r²): the most representative of the T trees'."""
+    patches = representatives([table.patch for table in tables], leaves.reshape(len(leaves), -1))
+    return patches.reshape(*leaves.shape[1:], -1)
+
+
+def alternating_patches(tables: list[LeafTables], leaves: Ints) -> Ints:
+    """The trees take turns to give a pixel its patch, so that all of them vote in eq. 6."""
+    row, column = np.ogrid[: leaves.shape[1], : leaves.shape[2]]
+    turn = (TURN_SHIFT * row + column) % len(tables)
+    patches = np.empty((*turn.shape, tables[0].patch.shape[1]), np.uint8)
+    for t, table in enumerate(tables):
+        patches[turn == t] = table.patch[leaves[t][turn == t]]
+    return patches
 
 
 @record
@@ -25,14 +44,22 @@ class ForestResponse:
     leaves: Ints  # (T, H, W) the leaf that each pixel reached in each tree
     window: int  # side of the label patch
     peaks: int
+    small_base: bool  # the large-scale priors build on `small`, and not on `local`
+    unify_patches: bool
+    balance_fusion: bool
+    balance_peaks: bool
 
     @cached_property
     def local(self) -> Floats:
         return forest_average([table.likelihood for table in self.tables], self.leaves)
 
+    @cached_property
     def small(self) -> Floats:
-        patches = self._patches(self.leaves).reshape(*self.leaves.shape[1:], -1)
-        return simple_fusion(patches, self.tables[0].likelihood.shape[1])
+        choose = unified_patches if self.unify_patches else alternating_patches
+        fused = simple_fusion(choose(self.tables, self.leaves), len(self.tables[0].prior))
+        if not self.balance_fusion:
+            return fused
+        return normalise(fused * np.mean([table.fusion_weights for table in self.tables], axis=0))
 
     def hull(self) -> Floats:
         grid, p = self._grid, self._voter_likelihood
@@ -40,8 +67,9 @@ class ForestResponse:
         return resize(self._mixed(priors, grid), self.leaves.shape[1:])
 
     def ism(self) -> Floats:
-        patches = self._patches(self._voter_leaves)
-        masks = (patches == patches[:, [self.window**2 // 2]]).reshape(-1, self.window, self.window)
+        patches = unified_patches(self.tables, self._voter_leaves)
+        centres = patches[:, [self.window**2 // 2]]
+        masks = (patches == centres).reshape(-1, self.window, self.window)
         places, p, shape = self._places, self._voter_likelihood, self.leaves.shape[1:]
         priors = (
             ism_prior(places[h.voters], masks[h.voters], p[h.voters], h.support, shape)
@@ -59,17 +87,14 @@ class ForestResponse:
         offsets = np.hstack([table.votes[leaf] for table, leaf in reached])
         weights = np.hstack([table.vote_weights[leaf] for table, leaf in reached]) / len(reached)
         votes = cast_votes(self._cells, (offsets + CELL // 2) // CELL, weights, self._grid)
-        # Common classes would take every peak by sheer numbers.
-        rarity = 1 / np.sqrt(np.maximum(self.tables[0].prior, 1e-4))
-        return find_hypotheses(self._voter_likelihood * rarity, votes, self._grid, self.peaks)
+        likelihood = self._voter_likelihood
+        if self.balance_peaks:  # common classes would take every peak by sheer numbers
+            likelihood = likelihood * (1 / np.sqrt(np.maximum(self.tables[0].prior, RAREST)))
+        return find_hypotheses(likelihood, votes, self._grid, self.peaks)
 
     def _mixed(self, priors: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
         strengths = np.array([h.strength for h in self.hypotheses], np.float32)
         return mix_hypotheses(priors, strengths, (*shape, self._voter_likelihood.shape[1]))
-
-    def _patches(self, leaves: Ints) -> Ints:
-        """One label patch for each pixel, unified over the trees."""
-        return representatives([t.patch for t in self.tables], leaves.reshape(len(leaves), -1))
 
     @cached_property
     def _grid(self) -> tuple[int, int]:
@@ -89,6 +114,8 @@ class ForestResponse:
 
     @cached_property
     def _voter_likelihood(self) -> Floats:
+        if self.small_base:
+            return self.small[*self._places.T]
         return forest_average([table.likelihood for table in self.tables], self._voter_leaves)
 
 
@@ -100,7 +127,7 @@ class Predictor:
 
 PREDICTORS = {
     "local": Predictor(("local",), lambda e: e.local),
-    "small": Predictor(("patch",), ForestResponse.small),
+    "small": Predictor(("patch",), lambda e: e.small),
     "hull": Predictor(("local", "hough"), ForestResponse.hull),
     "ism": Predictor(("local", "hough", "binary patch"), ForestResponse.ism),
     "global": Predictor(("local", "global"), ForestResponse.image_wide),

@@ -30,4 +30,6 @@ def _unpack_tables(members: Members) -> LeafTables:
     return LeafTables(*(members[name] for name in names))
 
 
-STORAGE = Storage(pack, unpack, format_1_parameters={})
+FORMAT_1 = {"unify_patches": True, "balance_fusion": False, "small_base": False}
+
+STORAGE = Storage(pack, unpack, format_1_parameters=FORMAT_1)

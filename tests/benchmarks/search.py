@@ -1,13 +1,12 @@
-"""SCRF's default search beside the exhaustive one: python -m tests.benchmarks.search IMAGE...
+"""SCRF's two screens beside the exhaustive one: python -m tests.benchmarks.search IMAGE...
 
-Each image is halved, and four trees are grown exhaustively. At each of their nodes, the default
-search is given the same candidates and the same λ.
+Each image is halved, and two trees are grown exhaustively. At each of their nodes, each screen
+is given the same candidates and the same λ.
 """
 
 import copy
 import sys
 import time
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,10 @@ from refimpl import ContourForest
 from refimpl.files.images import read_image
 from refimpl.forest.grower import grow
 from refimpl.imaging.resizing import shrink
+from refimpl.scrf.node import Node
 from refimpl.scrf.search import Search
+
+TREES, WEIGHT = 2, 8
 
 
 def timed(search, pixels):
@@ -25,15 +27,19 @@ def timed(search, pixels):
 
 
 def compare(layers, seed):
-    """For each node of a tree: the exhaustive search's best score and time, then the default's."""
-    forest, rows = ContourForest(exhaustive=True), []
+    """For each node of a tree, each search's best score and time: exhaustive, thorough, quick."""
+    forest, rows = ContourForest(exhaustive=True, coherency=WEIGHT), []
 
     class Both(Search):
         def rate(self, pixels):
-            twin = replace(forest.search(layers, copy.deepcopy(self.rng)), exhaustive=False)
-            _, screened, screened_time = timed(twin, pixels)
+            rngs = copy.deepcopy(self.rng), copy.deepcopy(self.rng)
             tests, scores, seconds = timed(self, pixels)
-            rows.append([scores.max(), seconds, screened.max(), screened_time])
+            rows.append([(scores.max(), seconds)])
+            for thorough, rng in zip((True, False), rngs):
+                screened = ContourForest(thorough=thorough, coherency=WEIGHT).search(layers, rng)
+                finalists, estimates, seconds = timed(screened, pixels)
+                chosen, node = finalists[[estimates.argmax()]], Node(pixels, layers.shape[:2])
+                rows[-1].append((self.exact_scores(node, chosen, WEIGHT).item(), seconds))
             return tests, scores
 
     search = Both(**vars(forest.search(layers, np.random.default_rng(seed))))
@@ -46,13 +52,16 @@ def main(*paths):
     for path in paths:
         image = read_image(path)
         layers = ContourForest().layers(shrink(image, (len(image) // 2, image.shape[1] // 2)))
-        best, slow, found, fast = np.vstack([compare(layers, seed) for seed in range(4)]).T
-        both = np.isfinite(found)
-        print(
-            f"{path}: {slow.sum() / fast.sum():.0f}x faster; loses "
-            f"{np.mean(best[both] - found[both]):.3f} of a mean score of {best[both].mean():.2f}; "
-            f"misses a split at {(np.isfinite(best) & ~both).sum()} of {len(best)} nodes"
-        )
+        nodes = np.vstack([compare(layers, seed) for seed in range(TREES)])
+        (best, slow), *screens = nodes.transpose(1, 2, 0)
+        for name, (found, fast) in zip(["thorough", "quick"], screens):
+            both = np.isfinite(found)
+            loss = np.mean(best[both] - found[both])
+            print(
+                f"{path}, {name}: {slow.sum() / fast.sum():.0f}x faster; loses "
+                f"{loss:.3f} of a mean score of {best[both].mean():.2f}; "
+                f"misses a split at {(np.isfinite(best) & ~both).sum()} of {len(best)} nodes"
+            )
 
 
 if __name__ == "__main__":

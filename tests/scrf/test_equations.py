@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from refimpl import ContourForest
@@ -10,6 +10,7 @@ from refimpl.forest.gains import log_det_gain
 from refimpl.scrf.affinity import affinity
 from refimpl.scrf.coherency import coherency, printed_split_score, sampled_coherency, split_score
 from refimpl.scrf.edges import forest_edges, level_edges, node_edges, tree_edges
+from refimpl.scrf.node import Node
 from tests.forest.test_gains import rngs
 
 
@@ -42,29 +43,32 @@ def test_coherency_equals_the_window_loop(split, window):
 
 
 @pytest.mark.parametrize("window", [15, 17])
-def test_coherency_is_exact_when_the_summed_area_table_wraps_around(window):
+def test_coherency_is_exact_where_a_count_fills_or_outgrows_a_byte(window):
     everything = np.ones((300, 300), bool)
     assert (coherency(everything, everything, window)[8:-8, 8:-8] == 1).all()
 
 
 @given(splits(), st.sampled_from([1, 3, 5]))
 def test_the_sampled_coherency_is_unbiased(split, window):
-    """Every partner of every pixel, enumerated through the search's own sampler."""
+    """Every partner of every pixel, enumerated."""
     node, right = split
     pixels = np.flatnonzero(node)
     offsets = np.array(window_offsets(window))
 
-    class EveryOffset:
-        def integers(self, low, high, size):
-            assert (low, high) == (offsets.min(), offsets.max() + 1)
-            return np.tile(offsets, (len(pixels), 1)).T
-
-    search = ContourForest(window=window).search(np.zeros((*node.shape, 1)), EveryOffset())
     sample = np.repeat(pixels, len(offsets))
-    partner, in_node = search.partners(sample, node)
+    every_offset = np.tile(offsets, (len(pixels), 1)).T
+    partner, in_node = Node(pixels, node.shape).partners(sample, every_offset)
     estimates = sampled_coherency(right.flat[sample], right.flat[partner], in_node)
     exact = coherency(node, right, window).flat[pixels]
     assert estimates.reshape(-1, len(offsets)).mean(axis=1) == pytest.approx(exact)
+
+
+@given(splits())
+def test_a_node_gives_the_coherency_of_the_whole_picture(split):
+    node, right = split
+    assume(node.any())
+    found = Node(np.flatnonzero(node), node.shape).coherencies(right[None, node], 3)
+    assert found[0].tolist() == coherency(node, right, 3)[node].tolist()
 
 
 def test_split_score_adds_the_mean_coherency():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from refimpl import ContourForest
+from refimpl import ContourForest, InputError
 from refimpl.demo.scenes import disc, interleaved_mixtures, landscape
 from refimpl.demo.scrf import accuracy, one_split
 from refimpl.metrics.labels import label_scores
@@ -21,16 +21,17 @@ def test_coherency_separates_the_interleaved_mixtures_of_fig_2():
     assert median(0) < 0.8
 
 
-@pytest.mark.parametrize("exhaustive", [False, True])
-def test_strong_contours_lie_on_the_true_borders(exhaustive):
-    edges = ContourForest(exhaustive=exhaustive, **QUICK).contours(IMAGE)
+@pytest.mark.parametrize("search", [{"thorough": False}, {"thorough": True}, {"exhaustive": True}])
+def test_strong_contours_lie_on_the_true_borders(search):
+    edges = ContourForest(**search, **QUICK).contours(IMAGE)
     border = ndimage.maximum_filter(MASK, 5) != ndimage.minimum_filter(MASK, 5)
     assert edges.min() >= 0 and edges.max() <= 1
     assert border[edges > np.quantile(edges, 0.95)].mean() > 0.9
 
 
-def test_the_screen_loses_little_of_the_best_score():
-    forest = ContourForest(coherency=8, candidates=300)
+@pytest.mark.parametrize(("thorough", "loss"), [(True, 0.1), (False, 0.4)])
+def test_the_screen_loses_little_of_the_best_score(thorough, loss):
+    forest = ContourForest(coherency=8, candidates=300, thorough=thorough)
     layers, pixels = forest.layers(IMAGE), np.arange(MASK.size)
     for seed in range(3):
         screened = forest.search(layers, np.random.default_rng(seed)).rate(pixels)[1]
@@ -38,7 +39,39 @@ def test_the_screen_loses_little_of_the_best_score():
         exact = exhaustive.search(layers, np.random.default_rng(seed)).rate(pixels)[1]
         assert len(exact) == 300
         assert screened.max() in exact
-        assert screened.max() > exact.max() - 0.1
+        assert screened.max() > exact.max() - loss
+
+
+def test_as_printed_scores_every_candidate_by_the_sum():
+    printed = ContourForest.as_printed(coherency=8, candidates=50)
+    layers, pixels = printed.layers(IMAGE), np.arange(MASK.size)
+    tests, scores = printed.search(layers).rate(pixels)
+    search, best = printed.search(layers), tests[scores.argmax()]
+    right = best.addressed(search.canvas).respond(search.canvas, pixels) >= best.threshold
+    values = layers[..., best.first[2]].ravel()
+    gain = np.log(values.var() + 1e-6) - sum(
+        s.mean() * np.log(values[s].var() + 1e-6) for s in (right, ~right)
+    )
+    right = right.reshape(MASK.shape)
+    alike = (
+        ndimage.correlate(1.0 * s, np.ones((9, 9)), mode="constant")[s] for s in (right, ~right)
+    )
+    assert len(scores) == 50 and min(right.sum(), (~right).sum()) >= 1000
+    assert scores.max() == pytest.approx(gain + 8 * sum(map(sum, alike)) / 81, abs=0.01)
+
+
+def test_a_subclass_has_no_printed_form():
+    class Other(ContourForest):
+        pass
+
+    with pytest.raises(InputError, match="Other is in no paper"):
+        Other.as_printed()
+
+
+def test_a_tiny_image_gets_one_candidate_for_each_pixel():
+    step, forest = np.repeat([[0.0, 1.0]], 25, axis=1), ContourForest(thorough=False)
+    assert len(forest.search(forest.layers(step)).rate(np.arange(50))[1]) == 50
+    assert np.flatnonzero(forest.contours(step)).tolist() == [24, 25]
 
 
 def test_the_seed_decides_the_result_and_the_workers_do_not():
