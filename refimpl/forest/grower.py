@@ -1,6 +1,7 @@
 """The one grower. It grows a level at a time, and knows nothing of what makes a split good."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from refimpl.forest.splits import SplitTests, goes_right
 from refimpl.forest.tree import Tree
 
 BATCH_SAMPLES = 4096  # small nodes are scored together, this many samples at a time
+ROUTED_SAMPLES = 2**15  # at a time, so that temporary arrays stay in the cache and are reused
 
 
 @record
@@ -139,10 +141,21 @@ def _next_level(level: Level, split: Ints, tests: SplitTests, canvas: Canvas) ->
     is_split = np.zeros(len(level.sizes), bool)
     is_split[split] = True
     parents = Level(level.samples[np.repeat(is_split, level.sizes)], level.sizes[split])
-    test = tests.addressed(canvas).apply(lambda field: np.repeat(field, parents.sizes, axis=0))
-    right = goes_right(test.respond(canvas, parents.samples), test.threshold)
+    right = _route(parents, tests.addressed(canvas), canvas)
     right_sizes = np.add.reduceat(right, parents.starts, dtype=np.intp)
     return Level(
         np.concatenate([parents.samples.compress(~right), parents.samples.compress(right)]),
         np.concatenate([parents.sizes - right_sizes, right_sizes]),
     )
+
+
+def _route(level: Level, tests: SplitTests, canvas: Canvas) -> Bools:
+    """Whether each sample goes right, by its node's test, which is addressed."""
+    right = np.empty(len(level.samples), bool)
+    borders = np.append(level.starts, len(right))
+    for start in range(0, len(right), ROUTED_SAMPLES):
+        block = slice(start, start + ROUTED_SAMPLES)
+        sizes_in_block = np.diff(borders.clip(block.start, block.stop))
+        test = tests.apply(partial(np.repeat, repeats=sizes_in_block, axis=0))
+        right[block] = goes_right(test.respond(canvas, level.samples[block]), test.threshold)
+    return right

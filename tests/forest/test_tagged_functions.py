@@ -28,7 +28,7 @@ def clusters():
 
 
 def labels(**parameters):
-    forest = StructuredForest(trees=3, depth=4, candidates=20, **parameters)
+    forest = StructuredForest(trees=3, depth=4, candidates=20, scale="native", **parameters)
     return forest.fit(IMAGES[:2], MASKS[:2]).predict_proba(np.hstack(IMAGES))
 
 
