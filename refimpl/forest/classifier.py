@@ -106,17 +106,18 @@ def pixel_tree(
     max_depth: int,
     min_leaf: int,
     min_split: int = 2,
-    exhaustive: bool = False,
-    share_offsets: bool = True,
+    scored: int | None = PIXELS_SCORED,
+    tests_per_place: int | None = TESTS_PER_PLACE,
 ) -> tuple[Tree, Ints]:
     """A tree on all of a canvas's samples, and their leaves. Tests probe the offsets `places`.
 
-    An `exhaustive` search tries all `candidates` at every node, on all of the node's samples.
+    With `scored=None`, every node tries all `candidates` on all of its samples. With
+    `tests_per_place=None`, every test draws its own offsets.
     """
 
     def draw(samples: int) -> SplitTests:
-        count = candidates if exhaustive else _fewer_if_small(candidates, samples)
-        offsets = _few_of(places, count, rng) if share_offsets else places
+        count = candidates if scored is None else _fewer_if_small(candidates, samples / scored)
+        offsets = places if tests_per_place is None else _few(places, count // tests_per_place, rng)
         return draw_tests(rng, count, kinds, canvas.values.shape[2], offsets)
 
     return grow(
@@ -127,16 +128,15 @@ def pixel_tree(
         min_leaf=min_leaf,
         min_split=min_split,
         labels=labels,
-        scored=None if exhaustive else max(PIXELS_SCORED, LEAVES_SCORED * min_leaf),
+        scored=None if scored is None else max(scored, LEAVES_SCORED * min_leaf),
     )
 
 
-def _fewer_if_small(candidates: int, samples: int) -> int:
+def _fewer_if_small(candidates: int, fullness: float) -> int:
     """Most nodes are small, and there a better split is worth little."""
-    in_proportion = candidates * samples // PIXELS_SCORED
-    return min(max(in_proportion, FEWEST_CANDIDATES), candidates)
+    return min(max(int(candidates * fullness), FEWEST_CANDIDATES), candidates)
 
 
-def _few_of(places: Ints, tests: int, rng: np.random.Generator) -> Ints:
-    """Offsets for `tests` to share. A test needs two."""
-    return places[rng.integers(len(places), size=2 + tests // TESTS_PER_PLACE)]
+def _few(places: Ints, extra: int, rng: np.random.Generator) -> Ints:
+    """The two random offsets that one test needs, and `extra` more."""
+    return places[rng.integers(len(places), size=2 + extra)]

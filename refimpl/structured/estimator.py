@@ -14,7 +14,7 @@ from refimpl.base.training_set import TrainingSet
 from refimpl.base.workers import Workers
 from refimpl.errors import InputError
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.classifier import pixel_tree
+from refimpl.forest.classifier import PIXELS_SCORED, TESTS_PER_PLACE, pixel_tree
 from refimpl.forest.splits import (
     ABSOLUTE_DIFFERENCE,
     DIFFERENCE,
@@ -60,7 +60,7 @@ def _check_predictors(names: Sequence[str]) -> None:
 
 @dataclass(kw_only=True, eq=False)
 class StructuredForest(ProductSegmenter[StructuredTrees]):
-    """Pixel labels from the product of `predictors`. The defaults are the paper's best row."""
+    """Pixel labels from the product of `predictors`. The default ones are the paper's best row."""
 
     method = "structured"
     max_pixels = 1_000_000
@@ -136,8 +136,8 @@ class StructuredForest(ProductSegmenter[StructuredTrees]):
             max_depth=self.depth,
             min_leaf=self.min_leaf,
             min_split=MIN_SPLIT,
-            exhaustive=self.exhaustive,
-            share_offsets=self.share_offsets,
+            scored=None if self.exhaustive else PIXELS_SCORED,
+            tests_per_place=TESTS_PER_PLACE if self.share_offsets else None,
         )
         return tree, LeafTables.of(
             labels,

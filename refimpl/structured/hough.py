@@ -5,7 +5,8 @@ from scipy import ndimage, sparse
 
 from refimpl.arrays import Floats, Ints, record
 
-PEAK_RADIUS = 3  # in cells: votes are blurred by this, and count for a peak within twice this
+BLUR = 3  # in cells: the deviation by which votes are spread, as offsets are only rough
+REACH = 2 * BLUR  # a vote spreads this far, so it counts for a peak within this
 VOTER_SHARE = 0.05  # a voter gives a peak at least this share of what its strongest voter gives
 
 
@@ -53,18 +54,17 @@ def find_hypotheses(
 ) -> list[Hypothesis]:
     """The `count` most prominent peaks of the smoothed Hough space, each with its voters."""
     space = hough_space(likelihood, votes)[:-1].reshape(*shape, -1)
-    space = ndimage.gaussian_filter(
-        space, (PEAK_RADIUS, PEAK_RADIUS, 0), mode="constant", truncate=2
-    )
+    space = ndimage.gaussian_filter(space, BLUR, mode="constant", radius=REACH, axes=(0, 1))
     height = space.max(axis=-1)
-    peaks = np.argwhere(
-        (height == ndimage.maximum_filter(height, 2 * PEAK_RADIUS + 1)) & (height > 0)
-    )
+    is_peak = (height == ndimage.maximum_filter(height, REACH + 1)) & (height > 0)
+    highest_first = np.argsort(-height[is_peak], kind="stable")
+    rows, columns = np.indices(shape, sparse=True)
     hypotheses = []
-    for row, column in peaks[np.argsort(-height[tuple(peaks.T)], kind="stable")[:count]]:
-        near = np.abs(np.indices(shape) - [[[row]], [[column]]]).max(axis=0) <= 2 * PEAK_RADIUS
+    for row, column in np.argwhere(is_peak)[highest_first[:count]]:
+        near = (abs(rows - row) <= REACH) & (abs(columns - column) <= REACH)
         label = int(space[row, column].argmax())
-        support = likelihood[:, label] * (votes @ np.append(near, False).astype(votes.dtype))
+        counted = np.append(near, False)  # the last column is outside the image
+        support = likelihood[:, label] * (votes @ counted.astype(votes.dtype))
         voters = np.flatnonzero(support >= VOTER_SHARE * support.max())
         strength = float(height[row, column])
         hypotheses.append(Hypothesis(label, (row, column), strength, voters, support[voters]))
