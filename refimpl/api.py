@@ -6,6 +6,7 @@ from typing import Any
 
 from refimpl.arrays import Array, Floats
 from refimpl.base.migration import from_format_1
+from refimpl.base.parameters import parameter
 from refimpl.base.saving import unpack_fitted
 from refimpl.base.segmenter import Segmenter
 from refimpl.errors import InputError
@@ -17,19 +18,23 @@ from refimpl.rf2.estimator import BaseRandomForestField
 from refimpl.scrf.estimator import ContourForest
 from refimpl.structured.estimator import StructuredForest
 
-
-@dataclass(kw_only=True, eq=False)
-class RandomForestField(BaseRandomForestField):
-    """(RF)², on the regions that SCRF's contours give."""
-
-    def find_contours(self, image: Array) -> Floats:
-        return ContourForest(seed=self.seed, rgba=False, despeckle=False).contours(image)
-
-
 CONTOUR_METHODS: dict[str, type[ContourForest]] = {
     "scrf": ContourForest,
     "refined": RefinedContours,
 }
+
+
+@dataclass(kw_only=True, eq=False)
+class RandomForestField(BaseRandomForestField):
+    """(RF)², on the regions that either contour method gives."""
+
+    contours: str = parameter("refined", "where regions come from", choices=tuple(CONTOUR_METHODS))
+
+    def find_contours(self, image: Array) -> Floats:
+        method = CONTOUR_METHODS[self.contours]
+        return method(seed=self.seed, rgba=False, despeckle=False).contours(image)
+
+
 SEGMENTERS: dict[str, type[Segmenter[Any]]] = {
     segmenter.method: segmenter
     for segmenter in (ContextForest, StructuredForest, RandomForestField, CombinedSegmenter)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import ndimage
 
 from refimpl.arrays import Array, Bools, Ints, Shape
 from refimpl.errors import MAX_CLASSES, InputError
 from refimpl.rf2.graph import RegionGraph
 
-WITHIN, COVERS = 0.9, 0.5  # the share of a region in a box, and of a box in a region
+WITHIN = 0.9  # of a region, for it to fall within a box; contours and boxes never quite agree
+COVERS = 0.5  # of a box, for a region to cover it; an object fills only part of its box
 
 
 def box_labels(graph: RegionGraph, boxes: Ints, class_count: int) -> Bools:
@@ -19,15 +21,34 @@ def box_labels(graph: RegionGraph, boxes: Ints, class_count: int) -> Bools:
     region most like a box always has its label.
     """
     has_label = np.zeros((len(graph.members), class_count), bool)
+    areas = graph.areas()
     for top, left, bottom, right, label in boxes:
-        box = np.zeros(graph.finest.shape, bool)
-        box[top:bottom, left:right] = True
-        outside, inside = graph.histograms(box, 2).T
-        has_label[:, label] |= inside >= WITHIN * (inside + outside)
-        has_label[:, label] |= inside >= COVERS * box.sum()
-        has_label[(inside / (box.sum() + outside)).argmax(), label] = True
+        box = graph.finest[top:bottom, left:right]
+        inside = graph.members @ np.bincount(box.ravel(), minlength=graph.members.shape[1])
+        jaccard = inside / (box.size + areas - inside)
+        has_label[:, label] |= (inside >= WITHIN * areas) | (inside >= COVERS * box.size)
+        has_label[jaccard.argmax(), label] = True
     has_label[:, 0] |= ~has_label.any(1)
     return has_label
+
+
+def boxes_in(mask: Ints) -> Ints:
+    """The box of each connected piece of a mask (H, W), (B, 5). Class y gets the label y + 1.
+
+    >>> boxes_in(np.array([[0, -1, 0], [0, 1, 1]])).tolist()
+    [[0, 0, 2, 1, 1], [0, 2, 1, 3, 1], [1, 1, 2, 3, 2]]
+    """
+    boxes = [
+        (rows.start, columns.start, rows.stop, columns.stop, y + 1)
+        for y in np.unique(mask[mask >= 0])
+        for rows, columns in ndimage.find_objects(ndimage.label(mask == y, np.ones((3, 3)))[0])
+    ]
+    return np.array(boxes, np.intp).reshape(-1, 5)
+
+
+def mask_box_labels(graph: RegionGraph, mask: Ints, class_count: int) -> Bools:
+    """`box_labels` from a mask of K classes: (N, 1 + K), since the background comes first."""
+    return box_labels(graph, boxes_in(mask), 1 + class_count)
 
 
 def checked_boxes(boxes: Any, shape: Shape) -> Array:

@@ -1,5 +1,6 @@
 """The 410 values that describe a region: colour, texture, contours and place."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Self
@@ -14,9 +15,10 @@ from refimpl.imaging.colour import as_floats, lab, lightness
 from refimpl.imaging.textons import Codebook, filter_responses
 from refimpl.rf2.graph import RegionGraph
 
-COLOURS, TEXTONS = 30, 250
-GRID, ORIENTATIONS = 4, 8
-SAMPLED_PIXELS = 50_000  # in all, for k-means
+COLOURS, TEXTONS, GRID, ORIENTATIONS = 30, 250, 4, 8  # the paper's, from its section 5
+SAMPLED_PIXELS = 50_000  # in all, which gives k-means 200 for each texton
+ORIENTATION_BLUR = 1.5  # in pixels; enough to smooth the staircase of a slanting contour
+BANDS = 3  # as many layers as a colour image has, so that more channels cost no more filtering
 
 
 @record
@@ -29,7 +31,7 @@ class Vocabulary:
     @classmethod
     def learn(cls, images: Sequence[Array], seed: int, workers: Workers) -> Self:
         """K-means over pixels drawn from all the images (H, W, C)."""
-        sample = partial(_sample, -(-SAMPLED_PIXELS // len(images)), seed)
+        sample = partial(_sample, math.ceil(SAMPLED_PIXELS / len(images)), seed)
         colours, responses = map(np.concatenate, zip(*workers.map(sample, images, "textons")))
         rng = np.random.default_rng(seed)
         return cls(Codebook.learn(colours, COLOURS, rng), Codebook.learn(responses, TEXTONS, rng))
@@ -72,7 +74,8 @@ def centroids(graph: RegionGraph) -> Floats:
 
 def _orientation(contours: Floats) -> Ints:
     """The direction, 0 to 7, in which the map curves down most: the normal of a contour."""
-    yy, xy, xx = (ndimage.gaussian_filter(contours, 1.5, o) for o in ((2, 0), (1, 1), (0, 2)))
+    orders = (2, 0), (1, 1), (0, 2)
+    yy, xy, xx = (ndimage.gaussian_filter(contours, ORIENTATION_BLUR, order) for order in orders)
     turns = np.arctan2(-2 * xy, yy - xx) / (2 * np.pi)
     return np.rint(turns * ORIENTATIONS).astype(np.intp) % ORIENTATIONS
 
@@ -81,7 +84,7 @@ def _pixel_features(image: Array) -> tuple[Floats, Floats]:
     """Lab colours, and filter responses. Other channels than three are filtered in three bands."""
     colours = lab(as_floats(image))
     channels = colours.shape[2]
-    bands = [band.mean(axis=2) for band in np.array_split(colours, min(channels, 3), axis=2)]
+    bands = [band.mean(axis=2) for band in np.array_split(colours, min(channels, BANDS), axis=2)]
     return colours, filter_responses(lightness(colours), np.dstack(bands))
 
 

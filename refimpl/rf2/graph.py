@@ -36,6 +36,10 @@ class RegionGraph:
         counts = np.bincount((self.finest * bins + values).ravel(), minlength=size * bins)
         return self.members @ counts.reshape(size, bins).astype(float)
 
+    def areas(self) -> Counts:
+        """The number of pixels in each region, (N,)."""
+        return self.members @ np.bincount(self.finest.ravel())
+
     def boxes(self) -> Ints:
         """Each region's (top, left, bottom, right), without the last two, (N, 4)."""
         spans = ndimage.find_objects(self.finest + 1)

@@ -1,5 +1,6 @@
 """What the forest knows: the class histograms Φ of its leaves, and Ψ of its pairs of leaves."""
 
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Self
 
@@ -12,26 +13,32 @@ from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import descriptor_tree
 from refimpl.forest.histograms import leaf_histograms, normalise
 from refimpl.forest.tree import Tree
+from refimpl.rf2.ancestry import LinearDiscriminant, ancestry_features
 from refimpl.rf2.descriptors import Vocabulary
-from refimpl.rf2.graph import RELATIONS
+from refimpl.rf2.graph import RELATIONS, RegionGraph
 from refimpl.rf2.samples import RegionSamples
 
+UNSEEN_COUNT = 0.5  # a class with no example counts as this many, so that its prior can divide
 
-def pair_histogram(
-    leaves: Ints, labels: Ints, related: sparse.csr_array, leaf_count: int, class_count: int
+
+def example_matrix(
+    leaves: Ints, labels: Ints, leaf_count: int, class_count: int
 ) -> sparse.csr_array:
+    """Z of one tree: the column of each of M examples has a 1, in row l K + y for its leaf l."""
+    rows = (leaves * class_count + labels).astype(np.int32)
+    columns, ones = np.arange(len(rows), dtype=np.int32), np.ones(len(rows), np.float32)
+    return sparse.csr_array((ones, (rows, columns)), (leaf_count * class_count, len(rows)))
+
+
+def pair_histogram(z: sparse.csr_array, related: sparse.csr_array) -> sparse.coo_array:
     """Ψ of one tree and one relation e. Entry (l K + y, l' K + y') is ψ_ll'(y, y', e).
 
-        Ψ = Zᵀ R Z
+        Ψ = Z R Zᵀ
 
-    Z gives each of M examples its one (leaf, label), and `related` is R, (M, M): 1 where two
-    examples stand in the relation. An example whose leaf is -1 is left out.
+    `related` is R, (M, M): 1 where two examples stand in the relation. Some rows of Z give the
+    same rows and columns of Ψ.
     """
-    kept = np.flatnonzero(leaves >= 0).astype(np.int32)
-    cells = leaves[kept] * class_count + labels[kept]
-    shape = (leaf_count * class_count, len(leaves))
-    z_t = sparse.csr_array((np.ones(len(kept), np.float32), (cells.astype(np.int32), kept)), shape)
-    return z_t @ related @ z_t.T
+    return (z @ related @ z.T).tocoo()
 
 
 @record
@@ -65,7 +72,8 @@ class RegionForest:
     @cached_property
     def prior(self) -> Floats:
         """The share of each class among the examples, (K,). It is never 0."""
-        return normalise(np.bincount(self.labels, minlength=self.class_count).clip(min=0.5))
+        counts = np.bincount(self.labels, minlength=self.class_count)
+        return normalise(counts.clip(min=UNSEEN_COUNT))
 
     def route(self, descriptors: Floats) -> Ints:
         """The leaf of each region in each tree: (N, D) to (T, N)."""
@@ -75,20 +83,22 @@ class RegionForest:
         """φ(y) in each of the reached leaves (T, N): shape (T, N, K)."""
         return np.array([phi[leaf] for phi, leaf in zip(self._phi, reached)])
 
-    def pair_counts(self, reached: Ints, classes: Ints) -> Counts:
-        """Σ_t ψ(y, y', e) at the leaves of each two regions, for k classes: (3, N, N, k, k)."""
-        n, k = reached.shape[1], len(classes)
-        counts = np.zeros((len(RELATIONS), n * k, n * k), np.float32)
-        for tree, leaves, leaf in zip(self.trees, self.leaves, reached):
-            wanted = np.where(np.isin(leaves, leaf), leaves, -1)
-            cells = (leaf[:, None] * self.class_count + classes).ravel()
-            for total, related in zip(counts, self._related):
-                psi = pair_histogram(
-                    wanted, self.labels, related, tree.leaf_count, self.class_count
-                )
-                found = psi[cells][:, cells].tocoo()
-                total[found.row, found.col] += found.data
-        return counts.reshape(-1, n, k, n, k).swapaxes(2, 3)
+    def pair_counts(self, reached: Ints, classes: Ints) -> list[Iterator[sparse.coo_array]]:
+        """ψ(y, y', e) at each two of the reached leaves (T, N), for k classes.
+
+        For each of `RELATIONS`, each tree gives a matrix (N k, N k), whose row i k + y is for
+        region i and `classes[y]`.
+        """
+        rows = reached[..., None] * self.class_count + classes
+        z_rows = [z[wanted.ravel()] for z, wanted in zip(self._z, rows)]
+        return [map(partial(pair_histogram, related=r), z_rows) for r in self._related]
+
+    @cached_property
+    def _z(self) -> list[sparse.csr_array]:
+        return [
+            example_matrix(leaves, self.labels, tree.leaf_count, self.class_count)
+            for tree, leaves in zip(self.trees, self.leaves)
+        ]
 
     @cached_property
     def _phi(self) -> list[Counts]:
@@ -108,6 +118,14 @@ class RegionModel:
 
     vocabulary: Vocabulary
     forest: RegionForest
+    discriminant: LinearDiscriminant | None = None
+    background: bool = False  # whether label 0 is one more than the user's classes
+
+    def ancestry(self, graph: RegionGraph, descriptors: Floats) -> Floats | None:
+        """The discriminant's log probabilities for the regions, (N, K), if the model has one."""
+        if self.discriminant is None:
+            return None
+        return self.discriminant.log_probabilities(ancestry_features(graph, descriptors))
 
 
 def _grow(

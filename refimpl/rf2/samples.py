@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from refimpl.arrays import Bools, Floats, Ints, record
+from refimpl.rf2.ancestry import LinearDiscriminant, ancestry_features
 from refimpl.rf2.graph import RegionGraph
 
 CLASS_SHARE = 0.4  # of a region's labelled pixels, for it to be an example of their class
@@ -37,6 +38,33 @@ class RegionSamples:
             sparse.csr_array(sparse.block_diag([part.relations for part in parts], "csr")),
             parts[0].class_count,
         )
+
+
+@record
+class ImageExamples:
+    """The M labelled regions of one image, for the forest and for the linear discriminant."""
+
+    samples: RegionSamples
+    ancestry: Floats  # (M, 2 D)
+    areas: Floats  # (M,), as shares of the image
+
+    @classmethod
+    def of(cls, graph: RegionGraph, descriptors: Floats, has_label: Bools) -> Self:
+        regions, _ = has_label.nonzero()
+        return cls(
+            RegionSamples.of_image(graph, descriptors, has_label),
+            ancestry_features(graph, descriptors)[regions],
+            graph.areas()[regions] / graph.finest.size,
+        )
+
+
+def learn_ancestry(images: Sequence[ImageExamples]) -> LinearDiscriminant:
+    return LinearDiscriminant.learn(
+        np.concatenate([image.ancestry for image in images]),
+        np.concatenate([image.samples.labels for image in images]),
+        np.concatenate([image.areas for image in images]),
+        images[0].samples.class_count,
+    )
 
 
 def mask_labels(graph: RegionGraph, mask: Ints, class_count: int) -> Bools:

@@ -13,16 +13,17 @@ from refimpl.base.saving import (
     unpack_codebook,
     unpack_tree,
 )
+from refimpl.rf2.ancestry import LinearDiscriminant
 from refimpl.rf2.descriptors import Vocabulary
 from refimpl.rf2.region_forest import RegionForest, RegionModel
 
-FORMAT_1_FIELD: dict[str, Any] = {}
+FORMAT_1_FIELD: dict[str, Any] = {"candidates": 300, "ancestry": 0, "bonds": "agreement"}
 """The settings under which a field is grown, built and annealed as in format 1."""
 
 
 def pack(model: RegionModel) -> Members:
     forest, relations = model.forest, model.forest.relations
-    return {
+    members: Members = {
         "colours": pack_codebook(model.vocabulary.colours),
         "textons": pack_codebook(model.vocabulary.textons),
         "trees": [pack_tree(tree) for tree in forest.trees],
@@ -37,6 +38,12 @@ def pack(model: RegionModel) -> Members:
             },
         },
     }
+    if model.discriminant is not None:
+        weights, bias = model.discriminant.weights, model.discriminant.bias
+        members["ancestry"] = {"weights": weights, "bias": bias}
+    if model.background:
+        members["background"] = True
+    return members
 
 
 def unpack(members: Members) -> RegionModel:
@@ -45,11 +52,14 @@ def unpack(members: Members) -> RegionModel:
     relations = sparse.csr_array(rows, shape=tuple(parts["shape"]))
     relations.check_format()
     trees = [unpack_tree(tree) for tree in listed(members["trees"])]
-    class_count = len(members["classes"])
+    ancestry, background = members.get("ancestry"), members.get("background", False)
+    class_count = len(members["classes"]) + background
     return RegionModel(
         Vocabulary(unpack_codebook(members["colours"]), unpack_codebook(members["textons"])),
         RegionForest(trees, samples["leaves"], samples["labels"], relations, class_count),
+        LinearDiscriminant(ancestry["weights"], ancestry["bias"]) if ancestry else None,
+        background,
     )
 
 
-STORAGE = Storage(pack, unpack, format_1_parameters=FORMAT_1_FIELD)
+STORAGE = Storage(pack, unpack, format_1_parameters=FORMAT_1_FIELD | {"contours": "scrf"})

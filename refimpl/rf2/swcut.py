@@ -17,14 +17,12 @@ class Jumps(NamedTuple):
 
     proposal: Floats
     acceptance: Floats
-    log_posterior_ratio: Floats
 
 
 class Move(NamedTuple):
-    """The state after a step, (N,), the rise in its log posterior, and the cluster's size."""
+    """The state after a step, (N,), and the size of the cluster that it tried to relabel."""
 
     labels: Ints
-    gain: float
     size: int
 
 
@@ -56,17 +54,15 @@ def jumps(
     """
     classes, current = node.shape[1], labels[cluster.argmax()]
     cut_ratio = log_proposal_ratios(bonds, labels, cluster, classes)
-    posterior_ratio = log_posterior_ratios(node, pair, labels, cluster)
-    weight = cut_ratio + posterior_ratio / temperature
+    posterior_ratio = log_posterior_ratios(node, pair, labels, cluster) / temperature
+    weight = cut_ratio + posterior_ratio
     # choice[a, b] is the log probability of proposing b when the cluster has label a.
     choice = np.where(np.eye(classes, dtype=bool), -np.inf, weight)
     choice -= np.logaddexp.reduce(choice, axis=1, keepdims=True)
     proposal = np.exp(choice[current])
     choice[current, current] = 0  # never proposed; this only avoids ∞ - ∞ below
     proposal_ratio = cut_ratio + choice[:, current] - choice[current]
-    return Jumps(
-        proposal, acceptance(proposal_ratio, posterior_ratio / temperature), posterior_ratio
-    )
+    return Jumps(proposal, acceptance(proposal_ratio, posterior_ratio))
 
 
 def step(
@@ -87,11 +83,11 @@ def step(
     cluster = grow_cluster(bonds, labels, int(seed_draw * len(node)), bond_draws)
     size = int(cluster.sum())
     if node.shape[1] > 1:
-        proposal, alpha, gain = jumps(node, pair, bonds, labels, cluster, temperature)
+        proposal, alpha = jumps(node, pair, bonds, labels, cluster, temperature)
         label = choose(proposal, label_draw)
         if accept_draw < alpha[label]:
-            return Move(np.where(cluster, label, labels), float(gain[label]), size)
-    return Move(labels, 0.0, size)
+            return Move(np.where(cluster, label, labels), size)
+    return Move(labels, size)
 
 
 def choose(weights: Floats, draw: float) -> int:

@@ -5,28 +5,34 @@ python tests/benchmarks/sampler.py MODEL IMAGE...
 
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 
 from refimpl import load
 from refimpl.files.images import read_image
-from refimpl.rf2.chain import cooling, gibbs, run_chain, swendsen_wang
-from refimpl.rf2.potentials import region_field
+from refimpl.rf2.chain import CORRECTED, GIBBS, cooling, run_chain
+from refimpl.rf2.potentials import LeafCounts
 
-ROW = "{:<10}{:<13}{:<8}{:>7}{:>7}{:>8}{:>7}{:>7}{:>7}{:>9}"
+FIELDS = {
+    "default": {},
+    "agreement": {"bonds": "agreement"},
+    "unweighted": {"bonds": "agreement", "weighted": False},
+}
+ROW = "{:<12}{:<13}{:<8}{:>7}{:>7}{:>8}{:>7}{:>7}{:>7}{:>9}"
 
 
-def timed_chain(field, start, kernel, steps):
+def timed_chain(field, start, sampler, steps):
     began = time.process_time()
-    trace = run_chain(field, cooling(steps), np.random.default_rng(0), kernel, start)
+    trace = run_chain(field, cooling(steps), np.random.default_rng(0), sampler, start)
     return trace, time.process_time() - began
 
 
 def race(field, start, steps):
     """SW-cut takes `steps`; Gibbs takes as many as a trial run says will last as long."""
-    cuts = timed_chain(field, start, swendsen_wang, steps)
-    _, trial = timed_chain(field, start, gibbs, steps)
-    return cuts, timed_chain(field, start, gibbs, round(steps * cuts[1] / trial))
+    cuts = timed_chain(field, start, CORRECTED, steps)
+    _, trial = timed_chain(field, start, GIBBS, steps)
+    return cuts, timed_chain(field, start, GIBBS, round(steps * cuts[1] / trial))
 
 
 def report(names, fields, starts, sweeps):
@@ -51,11 +57,14 @@ def report(names, fields, starts, sweeps):
 
 def main(model_path, *image_paths):
     model = load(model_path)
-    seen = [model.votes(model.working_image(read_image(path))) for path in image_paths]
+    learned = model.learned
+    images = (model.working_image(read_image(path)) for path in image_paths)
+    regions = [model.described(learned.vocabulary, image) for image in images]
+    seen = [(g, LeafCounts.of(learned.forest, x), learned.ancestry(g, x)) for g, x in regions]
     header = "field start sampler steps CPU_s gain wins tried moved largest"
     print(ROW.format(*header.split()))
-    for name, settings in {"default": (model.balance, True), "printed": (0, False)}.items():
-        fields = [region_field(votes, graph.relations, 3, *settings) for graph, votes in seen]
+    for name, settings in FIELDS.items():
+        fields = [replace(model, **settings).field(*each) for each in seen]
         starts = [field.node.argmax(1) for field in fields]
         report((name, "node terms"), fields, starts, model.sweeps)
         report((name, "label 0"), fields, [0 * start for start in starts], model.sweeps)

@@ -2,19 +2,32 @@ import numpy as np
 import pytest
 
 from refimpl.errors import InputError
-from refimpl.rf2.chain import Field, annealed_map, cooling, gibbs, marginals, run_chain
-from refimpl.rf2.chain import swendsen_wang as cuts
+from refimpl.rf2.chain import (
+    CORRECTED,
+    GIBBS,
+    PRINTED,
+    Field,
+    annealed_map,
+    cooling,
+    marginals,
+    run_chain,
+)
 from refimpl.rf2.posterior import log_posterior
 from tests.rf2.fields import exact_posterior, random_field, states, symmetric_field
 
 
-@pytest.mark.parametrize("kernel", [cuts, gibbs])
-def test_a_chain_visits_each_state_as_often_as_the_posterior_says(kernel):
+@pytest.mark.parametrize("sampler", [CORRECTED, GIBBS])
+def test_a_chain_visits_each_state_as_often_as_the_posterior_says(sampler):
     field = random_field(3, 2)
-    trace = run_chain(field, np.ones(8000), np.random.default_rng(0), kernel)
+    trace = run_chain(field, np.ones(8000), np.random.default_rng(0), sampler)
     visits = np.bincount(trace.labels @ [4, 2, 1], minlength=8) / len(trace.labels)
     assert visits == pytest.approx(exact_posterior(field), abs=0.03)
     assert np.allclose(trace.log_posterior, log_posterior(field.node, field.pair, trace.labels))
+
+
+def test_the_printed_sampler_asks_for_its_bonds():
+    with pytest.raises(InputError, match="label_bonds"):
+        run_chain(random_field(3, 2), np.ones(1), np.random.default_rng(0), PRINTED)
 
 
 def test_marginals_match_enumeration():
@@ -38,7 +51,7 @@ def test_cuts_move_a_whole_object_where_gibbs_is_stuck():
         np.full((12, 12), 0.9),
     )
     by_cuts, by_gibbs = (
-        run_chain(field, cooling(300), np.random.default_rng(0), k) for k in (cuts, gibbs)
+        run_chain(field, cooling(300), np.random.default_rng(0), k) for k in (CORRECTED, GIBBS)
     )
     assert by_cuts.labels[-1].all() and by_cuts.moved_sizes().max() == 12
     assert not by_gibbs.labels[-1].any()

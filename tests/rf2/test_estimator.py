@@ -1,5 +1,4 @@
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +7,9 @@ from scipy import ndimage
 from refimpl import RandomForestField, load
 from refimpl.demo.scenes import BALL, landscape
 from refimpl.errors import InputError
+from refimpl.experiments import one_at_a_time
+from refimpl.experiments.rf2 import DEPARTURES
+from refimpl.extensions.refined.estimator import RefinedContours
 from refimpl.scrf.estimator import ContourForest
 
 IDS = np.array([3, 10, 20, 7])
@@ -17,14 +19,6 @@ SCENES = [landscape(np.random.default_rng(seed), (45, 60)) for seed in range(3)]
 
 def small(**settings):
     return RandomForestField(trees=10, regions=20, sweeps=10, **settings)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def quick_contours():
-    """Most of the time would otherwise go into SCRF, which has its own tests."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("refimpl.api.ContourForest", partial(ContourForest, trees=3, candidates=100))
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +37,29 @@ def test_a_saved_model_predicts_identically(model, tmp_path):
     model.save(tmp_path / "model.npz")
     restored = load(tmp_path / "model.npz")
     assert np.array_equal(restored.predict_proba(UNSEEN), model.predict_proba(UNSEEN))
+
+
+@pytest.mark.parametrize("pairs", ["within", "across"])
+def test_as_printed_learns_a_background_but_predicts_only_the_classes(pairs, tmp_path):
+    masks = [np.where(mask == 0, -1, IDS[mask]) for mask in (MASK, OTHER_MASK)]
+    printed = RandomForestField.as_printed(trees=10, regions=10, min_leaf=1, sweeps=20, pairs=pairs)
+    printed.fit([IMAGE, OTHER], masks).save(tmp_path / "model.npz")
+    assert printed.learned.forest.class_count == 4 and 0 in printed.learned.forest.labels
+    probabilities = printed.predict_proba(IMAGE)
+    assert probabilities.shape[2] == 3 and np.allclose(probabilities.sum(-1), 1)
+    assert (printed.predict(IMAGE) == masks[0])[masks[0] >= 0].mean() > 0.6
+    assert np.array_equal(load(tmp_path / "model.npz").predict_proba(IMAGE), probabilities)
+
+
+def test_the_ablation_ends_at_the_default():
+    *_, (_, settings) = one_at_a_time(DEPARTURES)
+    assert RandomForestField.as_printed(**settings).get_params() == RandomForestField().get_params()
+
+
+@pytest.mark.parametrize("name, method", [("scrf", ContourForest), ("refined", RefinedContours)])
+def test_contours_come_from_the_method_that_is_set(name, method, monkeypatch):
+    monkeypatch.setattr(method, "contours", lambda self, image: type(self))
+    assert RandomForestField(contours=name).find_contours(IMAGE) is method
 
 
 def test_workers_do_not_change_the_model(model):

@@ -6,8 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.rf2.posterior import acceptance, log_posterior, log_posterior_ratios
-from refimpl.rf2.printed import printed_log_posterior_ratios, printed_log_proposal_ratios
+from refimpl.rf2.posterior import acceptance, log_posterior_ratios
+from refimpl.rf2.printed import (
+    printed_log_posterior,
+    printed_log_posterior_ratios,
+    printed_log_proposal_ratios,
+    printed_step,
+)
 from refimpl.rf2.swcut import grow_cluster, jumps, step
 from tests.rf2.fields import (
     components,
@@ -33,6 +38,10 @@ def exact_matrix(field, temperature=1):
     )
 
 
+def label_bonds(field):
+    return np.exp(field.pair).diagonal(axis1=2, axis2=3) * (1 - np.eye(len(field.node)))[..., None]
+
+
 def printed_matrix(field, posterior_ratios):
     """The paper's chain: ties by p_ij(y, y), any component, any label, its proposal ratio."""
     classes = field.node.shape[1]
@@ -45,7 +54,7 @@ def printed_matrix(field, posterior_ratios):
 
     def printed_jumps(labels, cluster):
         return np.full(classes, 1 / classes), acceptance(
-            printed_log_proposal_ratios(field.pair, labels, cluster),
+            printed_log_proposal_ratios(label_bonds(field), labels, cluster),
             posterior_ratios(field.node, field.pair, labels, cluster),
         )
 
@@ -84,6 +93,22 @@ def test_the_printed_posterior_ratio_counts_an_inner_pair_twice():
     assert np.exp(printed_log_posterior_ratios(*jump)) == pytest.approx([(0.5 / 0.3) ** 6, 1])
 
 
+def test_eq_1_as_printed_counts_every_pair_twice():
+    scores = printed_log_posterior(TRIANGLE.node, TRIANGLE.pair, np.array([[0, 0, 0], [0, 0, 1]]))
+    assert np.exp(scores) == pytest.approx([0.5**6, 0.5**2 * 0.1**4])
+
+
+def test_the_printed_step_follows_its_enumerated_matrix():
+    field, rng, labels = random_field(3, 3), np.random.default_rng(0), np.array([0, 0, 1])
+    arrays, visits = (field.node, field.pair, label_bonds(field), labels), np.zeros(27)
+    for _ in range(2000):
+        after, _ = printed_step(*arrays, rng.random((3, 3)), rng.random(3))
+        visits[after @ [9, 3, 1]] += 1 / 2000
+    assert visits == pytest.approx(
+        printed_matrix(field, printed_log_posterior_ratios)[1], abs=0.025
+    )
+
+
 def test_growing_from_a_seed_is_like_sampling_every_edge_first():
     bonds, labels = random_field(4, 2).bonds, np.zeros(4, int)
     sampled, grown = Counter(), Counter()
@@ -100,11 +125,10 @@ def test_growing_from_a_seed_is_like_sampling_every_edge_first():
 
 def test_the_step_follows_the_enumerated_matrix():
     field, rng, labels = random_field(3, 3), np.random.default_rng(0), np.array([0, 0, 1])
-    before, visits = log_posterior(field.node, field.pair, labels), np.zeros(27)
+    visits = np.zeros(27)
     for _ in range(4000):
         draws = rng.random((3, 3)), rng.random(3)
-        after, gain, _ = step(field.node, field.pair, field.bonds, labels, *draws)
+        after, _ = step(field.node, field.pair, field.bonds, labels, *draws)
         visits[after @ [9, 3, 1]] += 1 / 4000
-        assert abs(before + gain - log_posterior(field.node, field.pair, after)) < 1e-12
     assert visits == pytest.approx(exact_matrix(field)[1], abs=0.025)
     assert labels.tolist() == [0, 0, 1]
