@@ -119,15 +119,24 @@ def clear_progress() -> None:
         print("\x1b[K", end="", file=sys.stderr, flush=True)
 
 
+def numbers(text: str) -> tuple[float, ...]:
+    """A list such as `1,0.4`. Of any other text, argparse says "invalid numbers value"."""
+    return tuple(map(float, text.split(",")))
+
+
 def _shown(default: Any) -> str:
     return (
-        ",".join(default) if isinstance(default, tuple) else str(default).replace("None", "unset")
+        ",".join(map(str, default))
+        if isinstance(default, tuple)
+        else str(default).replace("None", "unset")
     )
 
 
 def _parsing(rule: Parameter) -> dict[str, Any]:
     if rule.kind is bool:
         return {"action": BooleanOptionalAction}
+    if rule.kind is tuple and not rule.choices:
+        return {"type": numbers, "metavar": "X,X,..."}
     if rule.kind is tuple:
         return {"type": lambda text: tuple(text.split(",")), "metavar": ",".join(rule.choices)}
     if rule.choices:

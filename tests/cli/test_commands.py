@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from scipy.io import loadmat, savemat
 
-from refimpl import ContextForest, ContourForest
+from refimpl import ContextForest, ContourForest, load
 from refimpl.cli import main
 from refimpl.demo.scenes import landscape
 
@@ -96,7 +96,9 @@ def test_train_predict_and_score(capsys):
     assert refimpl("predict model.npz images -o out --probabilities --priors --overlay") == 0
     assert (pixels("out/a.png") == pixels("masks/a_GT.png")).all(axis=2).mean() > 0.9
     assert np.load("out/probabilities/a.npy").shape == (40, 56, 4)
-    assert sorted(np.load("out/priors/a.npz")) == ["global", "local"]
+    assert sorted(np.load("out/priors/a.npz")) == sorted(
+        load("model.npz").priors(pixels("images/a.png"))
+    )
     assert pixels("out/overlay/a.png").shape == (40, 56, 3)
     capsys.readouterr()
     assert refimpl("score labels out masks --json") == 0

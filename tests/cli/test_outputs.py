@@ -15,7 +15,7 @@ import pytest
 from scipy import ndimage
 from scipy.io import loadmat
 
-from refimpl import ContextForest, ContourForest, load
+from refimpl import ContextForest, ContourForest, StructuredForest, load
 from refimpl.base.parameters import Estimator, parameter
 from refimpl.cli import main, options
 from tests.cli.test_commands import QUICK, one_error, pixels, refimpl
@@ -57,6 +57,12 @@ def test_a_class_with_no_samples_keeps_its_channel():
     assert np.array_equal(probabilities.argmax(axis=2), pixels("out/photo.png"))
     assert probabilities.shape[2] == 4 and not probabilities[..., 1].any()
     assert {prior.shape[2] for prior in np.load("out/priors/photo.npz").values()} == {4}
+
+
+def test_a_flag_takes_a_list_of_numbers():
+    save(Path("photo.png"), PHOTO)
+    assert refimpl("train photo.png mask.png -o m.npz --trees 2 --class-weights 1,0.4,2") == 0
+    assert load("m.npz").class_weights == (1, 0.4, 2)
 
 
 def test_a_setting_is_named_as_a_flag(capsys):
@@ -175,3 +181,20 @@ def test_no_message_about_files_or_scores_names_a_flag():
         path for part in ("base", "files", "metrics") for path in (package / part).rglob("*.py")
     ]
     assert sources and not [p for p in sources if re.search(r"--[a-z]", p.read_text("utf-8"))]
+
+
+def test_contours_as_printed_are_scrfs_with_the_given_flags():
+    save(Path("photo.png"), PHOTO)
+    assert refimpl(f"contours photo.png -o out --as-printed {QUICK}") == 0
+    printed = ContourForest.as_printed(trees=2, candidates=50).contours(PHOTO)
+    assert np.array_equal(pixels("out/photo.png"), np.rint(255 * printed))
+    assert not np.array_equal(printed, ContourForest(trees=2, candidates=50).contours(PHOTO))
+
+
+@pytest.mark.parametrize("method", [StructuredForest])
+def test_train_as_printed_keeps_the_given_flags(method):
+    save(Path("photo.png"), PHOTO)
+    line = f"train photo.png mask.png -o m.npz --method {method.method} --as-printed --trees 1"
+    assert refimpl(line) == 0
+    parameters = load("m.npz").get_params()
+    assert parameters == method.as_printed(trees=1).get_params() != method(trees=1).get_params()
