@@ -15,7 +15,7 @@ import pytest
 from scipy import ndimage
 from scipy.io import loadmat
 
-from refimpl import ContextForest, ContourForest, StructuredForest, load
+from refimpl import ContextForest, ContourForest, RandomForestField, StructuredForest, load
 from refimpl.base.parameters import Estimator, parameter
 from refimpl.cli import main, options
 from tests.cli.test_commands import QUICK, one_error, pixels, refimpl
@@ -191,7 +191,7 @@ def test_contours_as_printed_are_scrfs_with_the_given_flags():
     assert not np.array_equal(printed, ContourForest(trees=2, candidates=50).contours(PHOTO))
 
 
-@pytest.mark.parametrize("method", [StructuredForest])
+@pytest.mark.parametrize("method", [StructuredForest, RandomForestField])
 def test_train_as_printed_keeps_the_given_flags(method):
     save(Path("photo.png"), PHOTO)
     line = f"train photo.png mask.png -o m.npz --method {method.method} --as-printed --trees 1"
