@@ -31,16 +31,49 @@ def borders(regions: Ints, contours: Floats) -> tuple[Ints, Floats, Ints]:
     A border is made of the cracks between 4-neighbours. A crack is as strong as the stronger of
     its two pixels, so contours may be one or two pixels thick.
     """
+    sides = cracks(regions)
+    pairs, border = touching_pairs(regions, sides)
+    return pairs, np.bincount(border, contours.ravel()[sides].max(axis=0)), np.bincount(border)
+
+
+def cracks(regions: Ints) -> Ints:
+    """The 4-neighbours that are in different regions, as flat indices (2, N), the lower first.
+
+    >>> cracks(np.array([[0, 0], [0, 1]])).T
+    array([[1, 3],
+           [2, 3]])
+    """
+    width = regions.shape[1]
+    above = np.flatnonzero(regions[:-1] != regions[1:])
+    columns, rows = np.nonzero(regions.T[:-1] != regions.T[1:])
+    left = rows * width + columns
+    return np.hstack([[above, above + width], [left, left + 1]])
+
+
+def touching_pairs(regions: Ints, sides: Ints) -> tuple[Ints, Ints]:
+    """The distinct pairs of regions (E, 2) at flat indices (2, N), and which pair each is, (N,)."""
     count = int(regions.max()) + 1
-    keys, strengths = [], []
-    for ids, values in ((regions, contours), (regions.T, contours.T)):
-        crack = ids[:-1] != ids[1:]
-        a, b = ids[:-1][crack].astype(np.int64), ids[1:][crack].astype(np.int64)
-        keys.append(np.minimum(a, b) * count + np.maximum(a, b))
-        strengths.append(np.maximum(values[:-1][crack], values[1:][crack]))
-    key, border, length = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
-    total = np.bincount(border, np.concatenate(strengths), minlength=len(key))
-    return np.stack(np.divmod(key, count), axis=-1), total, length
+    a, b = regions.ravel()[sides].astype(np.int64)
+    keys, pair = np.unique(np.minimum(a, b) * count + np.maximum(a, b), return_inverse=True)
+    return np.stack(np.divmod(keys, count), axis=-1), pair
+
+
+def border_lines(regions: Ints, strengths: Floats) -> Floats:
+    """Draw the borders, whose strengths (E,) are in the order of `borders`, on (H, W) zeros.
+
+    As in BSDS500, a pixel shows the strongest crack that meets its lower right corner.
+
+    >>> border_lines(np.array([[0, 0, 1], [0, 0, 1]]), np.array([0.5]))
+    array([[0. , 0.5, 0. ],
+           [0. , 0.5, 0. ]], dtype=float32)
+    """
+    sides = cracks(regions)
+    is_level = sides[1] - sides[0] == regions.shape[1]
+    right, below = at_pixel = np.zeros((2, *regions.shape), np.float32)
+    at_pixel.reshape(2, -1)[is_level * 1, sides[0]] = strengths[touching_pairs(regions, sides)[1]]
+    right[:-1] = np.maximum(right[:-1], right[1:])
+    below[:, :-1] = np.maximum(below[:, :-1], below[:, 1:])
+    return np.maximum(right, below)
 
 
 def _relief(contours: Floats) -> Floats:

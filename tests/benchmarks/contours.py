@@ -1,24 +1,31 @@
 """Contour methods on BSDS500: python -m tests.benchmarks.contours BSDS SPLIT METHOD...
 
 Methods: scrf, refined, canny, felzenszwalb. Ours also get the scores of their region hierarchy.
-`ablation` scores refined without each cue in turn, at 33 thresholds, on every other image.
+`ablation` fits refined again without each cue in turn, and scores it on every other image.
 """
 
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 from skimage import color, feature, segmentation
 
 from refimpl import ContourForest, RefinedContours
-from refimpl.base.workers import Workers
-from refimpl.extensions.refined.estimator import WEIGHTS, combine
+from refimpl.extensions.refined.estimator import WEIGHTS, closed_contours
 from refimpl.files.datasets.bsds import read_boundaries, read_segmentations
 from refimpl.files.images import read_image
 from refimpl.imaging.hierarchy import region_hierarchy
 from refimpl.metrics.contours import boundary_counts, contour_scores
 from refimpl.metrics.regions import region_counts, region_scores
+from tests.benchmarks.contour_weights import (
+    bsds_pairs,
+    fitted,
+    measured,
+    training_images,
+    training_rows,
+)
+
+ABLATION_RANGE = 0.14, 0.42  # three thresholds between these bracket the best one
 
 
 def canny(image, sigma=4):
@@ -38,9 +45,9 @@ OURS = {"scrf": ContourForest().contours, "refined": RefinedContours().contours}
 METHODS = OURS | {"canny": canny, "felzenszwalb": felzenszwalb}
 
 
-def counted(contours, truth, thresholds=99):
+def counted(contours, truth):
     as_written = np.rint(255 * contours).astype(np.uint8)
-    return boundary_counts(as_written / 255, read_boundaries(truth), thresholds)
+    return boundary_counts(as_written / 255, read_boundaries(truth))
 
 
 def report(name, counts):
@@ -63,21 +70,25 @@ def evaluate(name, pairs):
         print(region_scores(regions), flush=True)
 
 
-def ablation(pairs):
-    counts = {name: [] for name in ["nothing", *WEIGHTS]}
+def ablation(root, pairs):
+    rows = training_rows(training_images(root), WEIGHTS)
+    cues = [name for name in WEIGHTS if name != "bias"]
+    fits = {name: fitted(rows, without=name) for name in ["nothing", *cues]}
+    counts = {name: [] for name in fits}
     for path, truth in pairs[::2]:
-        cues = RefinedContours().cues(RefinedContours().layers(read_image(path)), Workers())
-        for name, rows in counts.items():
-            rows.append(counted(combine({n: c for n, c in cues.items() if n != name}), truth, 33))
+        finest, regions = measured(path)
+        for name, weights in fits.items():
+            contours = closed_contours(finest, regions, weights)
+            stretched = np.interp(contours, ABLATION_RANGE, (0, 1))
+            counts[name].append(boundary_counts(stretched, read_boundaries(truth), 3))
     for name, rows in counts.items():
-        report(f"without {name}", rows)
+        print(f"without {name}: ODS {contour_scores(rows).ods:.3f}", flush=True)
 
 
 def main(root, split, *names):
-    images = sorted(Path(root, "images", split).glob("*.jpg"))
-    pairs = [(path, Path(root, "groundTruth", split, f"{path.stem}.mat")) for path in images]
+    pairs = bsds_pairs(root, split)
     for name in names:
-        ablation(pairs) if name == "ablation" else evaluate(name, pairs)
+        ablation(root, pairs) if name == "ablation" else evaluate(name, pairs)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from refimpl.errors import InputError
 from refimpl.imaging.hierarchy import region_hierarchy
+from refimpl.imaging.watershed import border_lines, borders
 
 
 @st.composite
@@ -61,6 +62,15 @@ def test_the_cap_keeps_the_top_of_the_tree(contours, cap):
     assert capped.size == min(cap, whole.size)
     pixels = {row.tobytes() for row in whole.members()[:, whole.finest]}
     assert {row.tobytes() for row in capped.members()[:, capped.finest]} <= pixels
+
+
+@given(contour_maps())
+def test_drawn_borders_lie_where_the_benchmark_reads_ucm2(contours):
+    hierarchy = region_hierarchy(contours)
+    pairs, members = borders(hierarchy.finest, contours)[0], hierarchy.members()
+    unions = [members[:, pair].all(axis=1).argmax() - hierarchy.size for pair in pairs]
+    lines = border_lines(hierarchy.finest, hierarchy.strengths[unions])
+    assert lines == pytest.approx(hierarchy.ucm2()[2::2, 2::2])
 
 
 def test_a_contour_with_a_gap_still_divides_exactly_between_its_two_pixels():

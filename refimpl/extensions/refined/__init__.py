@@ -1,1 +1,1 @@
-"""Contours with no training that hold up in texture: SCRF's leaves serve as textons."""
+"""Contours with no training that hold up in texture: the leaves of random trees are textons."""

@@ -1,73 +1,125 @@
-"""`RefinedContours`: a cheap forest at half size, four cues, and closed contours."""
+"""`RefinedContours`: random trees name the pixels, and regions merge by how their leaves differ."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+from scipy.special import expit
 
-from refimpl.arrays import Floats, Shape
+from refimpl.arrays import Array, Floats, Ints, Shape
 from refimpl.base.parameters import parameter
+from refimpl.base.validation import checked_image
 from refimpl.base.workers import Workers
-from refimpl.extensions.refined.closing import closed_contours
-from refimpl.extensions.refined.cues import leaf_contrast, oriented_gradient, texture_energy
-from refimpl.imaging.colour import lightness
-from refimpl.imaging.resizing import resize
-from refimpl.scrf.edges import forest_edges
+from refimpl.extensions.refined.cues import (
+    blurred,
+    gradient_norm,
+    leaf_contrast,
+    leaf_histograms,
+    random_tree,
+    resized,
+    texture_energy,
+)
+from refimpl.extensions.refined.merging import Regions, log_odds, merge_levels
+from refimpl.imaging.colour import as_floats, is_grey, lab, lightness
+from refimpl.imaging.filters import without_hot_pixels
+from refimpl.imaging.resizing import resize, shape_within
+from refimpl.imaging.watershed import basins, border_lines
 from refimpl.scrf.estimator import ContourForest
 
-# These were chosen together, on the training images of BSDS500.
-WEIGHTS = {"gradient": 20, "forest edges": 5, "leaf contrast": 1.5, "clutter": -24}
-CHROMA, TEXTURE = 2.5, 0.7  # the scales of those layers, beside lightness
-HALF_STRENGTH = 3.5  # evidence of this much maps to one half
-CELL_SIDES = 4, 8  # in pixels, so that the half discs have radii of 20 and 40
-EDGE_BLUR = 0.8  # lets the edges of different trees, a pixel apart, add up
-CLUTTER_BLUR = 16  # wide enough that one true contour is not its own clutter
+# A logistic regression on the training images of BSDS500, by tests/benchmarks/contour_weights.py.
+WEIGHTS = {
+    "gradient": 6.99,
+    "coarse gradient": -1.39,
+    "clutter": -3.02,
+    "texture gradient": 2.98,
+    "fine colour leaves": 5.08,
+    "coarse colour leaves": 3.07,
+    "texture leaves": 3.39,
+    "region leaves": 3.95,
+    "region lightness": -1.25,
+    "region size": 0.23,
+    "bias": -15.0,
+}
+CHROMA, TEXTURE = 2.5, 2  # the scales of those layers beside lightness, so that trees heed them
+FAINT_TEXTURE = 0.03  # stronger textures are compared by their ratio, as in Weber's law
+CLUTTER_BLUR = 2.5  # in cells of 8 pixels; wide enough that one contour is not its own clutter
+# What the watershed floods. The gradient places a line, and the others straighten it in texture.
+RELIEF = {"gradient": 1, "fine colour leaves": 0.15, "texture gradient": 0.05}
+OWN_SHARE = 0.25  # how much a stretch of border counts, beside the merge that removes it
 
 
 @dataclass(kw_only=True, eq=False)
 class RefinedContours(ContourForest):
-    """Thin, closed contours. Its trees try few tests, so that they differ from each other."""
+    """Thin, closed contours. Their strength is the chance that a person would draw them."""
 
-    trees: int = parameter(16, "number of trees T", low=1)
-    candidates: int = parameter(20, "split tests tried at each node", low=1, high=100_000)
+    trees: int = parameter(8, "number of trees on colour, and again on colour and texture", low=1)
+    depth: int = parameter(5, "depth of the trees", low=1, high=8)
+
+    def layers(self, image: Array) -> Floats:
+        values = as_floats(checked_image(image, self.rgba))
+        values = values[..., :1] if is_grey(values) else values
+        if self.despeckle:
+            values = without_hot_pixels(values)
+        if values.dtype != np.float32:  # measurements, and not colours in [0, 1]
+            values = values - values.min(axis=(0, 1))
+            values = (values / (values.max() or 1)).astype(np.float32)
+        plain = lab(resize(values, shape_within(values.shape, self.max_pixels)))
+        plain -= plain.min(axis=(0, 1))
+        plain /= plain.max() or 1
+        return plain
 
     def _edges(self, layers: Floats, workers: Workers) -> Floats:
-        return combine(self.cues(layers, workers))
+        # Here, and not on the workers: all the trees take less time than starting a process.
+        return closed_contours(*self.measure(layers, Workers(progress=workers.progress)), WEIGHTS)
 
-    def cues(self, layers: Floats, workers: Workers) -> dict[str, Floats]:
-        """Each is (8, H, W), or (H, W) if it has no direction."""
-        plain, shape = layers[..., : layers.shape[2] // 2], layers.shape
-        paths = self.paths(_with_texture(layers, lightness(plain)), workers)
-        edges = ndimage.gaussian_filter(forest_edges(paths), EDGE_BLUR)
-        near, far = (leaf_contrast(paths[:, -1], _divided(shape, cell)) for cell in CELL_SIDES)
-        gradient = oriented_gradient(plain)
-        return {
+    def measure(self, layers: Floats, workers: Workers) -> tuple[Ints, Regions]:
+        """Cut layers (H, W, C) into basins (H, W), and measure those and their borders."""
+        shape, channels = layers.shape[:2], layers.shape[2]
+        half, fine, middle, coarse = (_grid(shape, cell) for cell in (2, 4, 8, 16))
+        light = lightness(layers)
+        if channels == 3:
+            planes = np.moveaxis(layers, -1, 0).copy()
+            colour = resized(planes, half) * np.array([1, CHROMA, CHROMA], "f4")[:, None, None]
+        else:  # many bands together weigh as much as one
+            planes = np.divide(np.moveaxis(layers, -1, 0), channels**0.5, order="C")
+            colour = resized(planes, half)
+        texture = texture_energy(light, half)
+        both = np.concatenate([colour, TEXTURE * texture])
+
+        def grow(seed: np.random.SeedSequence) -> tuple[Ints, Floats, Floats, Floats]:
+            rng = np.random.default_rng(seed)
+            by_colour = random_tree(colour, max(self.depth - 1, 1), rng)
+            by_both = random_tree(both, self.depth, rng)
+            return (
+                by_both.astype(np.uint8),
+                leaf_contrast(leaf_histograms(by_colour, fine)),
+                leaf_contrast(leaf_histograms(by_colour, coarse)),
+                leaf_contrast(leaf_histograms(by_both, middle)),
+            )
+
+        seeds = np.random.SeedSequence(self.seed).spawn(self.trees)
+        leaves, *contrasts = map(np.array, zip(*workers.map(grow, seeds, "trees")))
+        gradient = gradient_norm(blurred(planes))
+        cues = {
             "gradient": gradient,
-            "forest edges": resize(edges, shape),
-            "leaf contrast": np.array(
-                [resize(a + resize(b, a.shape), shape) for a, b in zip(near, far)]
-            ),
-            "clutter": ndimage.gaussian_filter(gradient.mean(axis=0), CLUTTER_BLUR),
+            "coarse gradient": gradient_norm(blurred(resize(light, middle)[None])),
+            "clutter": blurred(resize(gradient, middle), CLUTTER_BLUR),
+            "texture gradient": gradient_norm(np.log(texture + FAINT_TEXTURE)),
+            "fine colour leaves": contrasts[0].mean(axis=0),
+            "coarse colour leaves": contrasts[1].mean(axis=0),
+            "texture leaves": contrasts[2].mean(axis=0),
         }
+        relief = [share * resize(cues[name], shape) for name, share in RELIEF.items()]
+        finest = basins(np.sum(relief, axis=0))
+        return finest, Regions.of(finest, cues, light, leaves)
 
 
-def combine(cues: dict[str, Floats]) -> Floats:
-    """Weigh the cues and close the contours. The scale is the same for every image."""
-    evidence = np.asarray(sum(WEIGHTS[name] * cue for name, cue in cues.items()))
-    lines = closed_contours(ndimage.gaussian_filter(evidence, (0, 1, 1)))
-    return (lines**2 / (lines**2 + HALF_STRENGTH**2)).astype(np.float32)
+def closed_contours(finest: Ints, regions: Regions, weights: Mapping[str, float]) -> Floats:
+    """A map (H, W) of lines one pixel wide. The scale is the same for every image."""
+    own, merged = log_odds(regions, weights), merge_levels(regions, weights)
+    return border_lines(finest, expit(OWN_SHARE * own + (1 - OWN_SHARE) * merged))
 
 
-def _with_texture(layers: Floats, plane: Floats) -> Floats:
-    """The forest's layers at half size, with stronger colours, and four more for texture."""
-    half = _divided(layers.shape, 2)
-    colours = resize(layers, half) * (
-        np.tile([1, CHROMA, CHROMA], 2) if layers.shape[2] == 6 else 1
-    )
-    texture = resize(texture_energy(plane), half)
-    texture -= texture.min(axis=(0, 1))
-    return np.dstack([colours / (colours.max() or 1), TEXTURE * texture / (texture.max() or 1)])
-
-
-def _divided(shape: Shape, by: int) -> Shape:
-    return -(-shape[0] // by), -(-shape[1] // by)
+def _grid(shape: Shape, cell: int) -> Shape:
+    """How many cells of that side cover an image, down and across."""
+    return -(-shape[0] // cell), -(-shape[1] // cell)
