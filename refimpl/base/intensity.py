@@ -13,6 +13,7 @@ SAMPLED_PIXELS = 20_000  # enough to judge an image's brightness
 STRAY_ONE_IN = 2000  # this many of an image's pixels may be dead or hot
 CLASS_QUANTILES = np.linspace(0.02, 0.98, 17)  # the values of a class, less its own strays
 FEWEST_LEVELS = 8  # a class that gets fewer has lost its texture
+UNLIKE_COLOURS = 8  # red, green and blue never differ this many times in range
 OTHER_SCALE = 2.5  # the nearest bit depths, 14 and 16, are 4 apart; exposures seldom this far
 
 
@@ -36,18 +37,21 @@ class IntensityScaler:
         ends = np.array([np.broadcast_to(_ends(sample), (2, channels)) for sample in samples])
         by_class = _class_quantiles(images, labels, channels)
         values = np.concatenate([*ends, *by_class]).astype(ends.dtype)
-        if channels == 3:  # one scale, so that colours keep their hue
+        has_finer_steps = any(image.itemsize > 1 for image in images)
+        ranges = np.ptp(values, axis=0)
+        are_bands = has_finer_steps and ranges.max() > UNLIKE_COLOURS * ranges.min()
+        are_colours = channels == 3 and not are_bands
+        if are_colours:  # one scale, so that colours keep their hue
             values = np.repeat(values.reshape(-1, 1), 3, axis=1)
         black, white = _with_room(values.min(axis=0), values.max(axis=0), _have_white(images))
 
         # Classes that are orders of magnitude apart cannot share 256 even steps.
         knots = np.zeros((channels, 0))
         spans = np.ptp(by_class, axis=1) * 255 / (white - black)
-        has_finer_steps = any(image.itemsize > 1 for image in images)
         if has_finer_steps and ((spans > 0) & (spans < FEWEST_LEVELS)).all(axis=1).any():
             levels = (np.vstack([black, *by_class, white]) - black) * 255 / (white - black)
             knots = np.sort(levels.T)
-            if channels == 3:
+            if are_colours:
                 knots = np.tile(np.sort(knots, axis=None), (3, 1))
 
         brightness = np.array([_brightness(sample) for sample in samples])

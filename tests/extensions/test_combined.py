@@ -3,7 +3,7 @@ import pytest
 
 from refimpl import CombinedSegmenter
 from refimpl.demo.scenes import membranes
-from refimpl.extensions.combined.logistic import PENALTY, LogisticRegression
+from refimpl.extensions.combined.logistic import LogisticRegression
 from refimpl.extensions.combined.scene import region_means
 from refimpl.metrics.labels import label_scores
 from refimpl.rf2.graph import RegionGraph
@@ -24,12 +24,12 @@ def test_region_means_pool_a_coarser_grid():
 def test_logistic_regression_equals_scikit_learns():
     linear = pytest.importorskip("sklearn.linear_model")
     rng = np.random.default_rng(0)
-    labels, importance = rng.integers(3, size=200), rng.random(200)
-    features = np.float32(rng.normal(size=(200, 4)) + np.eye(4)[labels])
-    peer = linear.LogisticRegression(C=1 / PENALTY / importance.sum(), tol=1e-6)
-    expected = peer.fit(features, labels, importance).predict_proba(features)
-    found = LogisticRegression.learn(features, labels, importance, 3).probabilities(features)
-    np.testing.assert_allclose(found, expected, atol=0.005)
+    labels = rng.choice(3, size=6000, p=[0.6, 0.3, 0.1])
+    features = np.float32(rng.normal(size=(6000, 4)) + np.eye(4)[labels])
+    peer = linear.LogisticRegression(C=1e6, class_weight="balanced")
+    expected = peer.fit(features, labels).predict_proba(features)
+    found = LogisticRegression.learn(features, labels, 3, seed=0, dropout=0).probabilities(features)
+    assert np.abs(found - expected).mean() < 0.01
 
 
 def test_an_image_with_many_classes_keeps_them_all():

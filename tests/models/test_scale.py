@@ -79,3 +79,12 @@ def test_the_cores_of_tiles_cover_each_pixel_once():
 def test_a_filter_within_the_margin_gives_the_same_by_tiles():
     tiled = by_tiles(lambda tile: box_mean(tile, 9), FIELD, 64 * 64)
     np.testing.assert_allclose(tiled, box_mean(FIELD, 9))
+
+
+def test_a_dim_band_beside_two_bright_ones_keeps_its_levels():
+    rng = np.random.default_rng(0)
+    mask = (np.indices((32, 32))[0] > 15).astype(int)
+    image = np.uint16(rng.normal([30_000, 9000, 100], [5000, 900, 3], (32, 32, 3)))
+    image[mask == 1, 2] += 20
+    model = ContextForest(trees=2).fit([image], [mask])
+    assert len(np.unique(model.working_image(image)[..., 2])) > 30

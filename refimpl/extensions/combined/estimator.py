@@ -64,6 +64,7 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
     regions: int = parameter(65, "most regions at the finest scale of an image", low=1, high=150)
     sweeps: int = parameter(5, "SW-cut steps for each region", low=1, high=1000)
     contours: str = parameter("refined", "where regions come from", choices=("refined", "scrf"))
+    pooled_weight: float = parameter(0.0, "power of the pooled labels in the node terms", high=4)
     region_weight: float | None = parameter(
         None, "power of the regions' prior; if unset, it is measured", float, high=8
     )
@@ -96,7 +97,7 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
         if not self.learned.region_weight:
             return self._context.factors(image) | {"regions": np.ones((1, 1, 1), np.float32)}
         scene = self.scene(image)
-        alone = node_terms(scene, self.learned.logistic)
+        alone = node_terms(scene, self.learned.logistic, self.pooled_weight)
         beliefs = joint_beliefs(scene, alone, self.learned.regions.forest, self.rf2)
         return self.pixel_factors(image, scene, beliefs)
 
@@ -119,7 +120,7 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
         return CombinedModel(
             replace(context, class_weights=search.weights, jaccard=search.unseen_jaccard),
             words,
-            learn_node_terms(labelled),
+            learn_node_terms(labelled, self.seed),
             RegionModel(vocabulary, self.rf2.grow(samples, workers)),
             region_given_pixel,
             weight,
@@ -148,8 +149,11 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
         if len(labelled) < FOLDS or search.has_strokes:  # no whole image can show what they add
             return self.region_weight or 0.0
         others = ([x for i, x in enumerate(labelled) if i % FOLDS != f] for f in range(FOLDS))
-        by_fold = [learn_node_terms(images) for images in others]
-        beliefs = {i: node_terms(scene, by_fold[i % FOLDS]) for i, scene in scenes.items()}
+        by_fold = [learn_node_terms(images, self.seed) for images in others]
+        beliefs = {
+            i: node_terms(scene, by_fold[i % FOLDS], self.pooled_weight)
+            for i, scene in scenes.items()
+        }
         finest = {i: scene.graph.finest for i, scene in scenes.items()}
         at_pixels, so_far = search.held_out.read_regions(beliefs, finest), search.evidence
         weights = REGION_WEIGHTS if self.region_weight is None else [self.region_weight]

@@ -18,7 +18,6 @@ from refimpl.structured.priors import posterior
 
 FEWEST_CLASSES = 8  # a field has this many likely classes, and each region's likeliest
 PAIR_WEIGHT = 0.15  # the node terms are far better than those that the pair terms were made for
-AREA_POWER, RARITY_POWER = 0.3, 0.7  # large regions and rare classes matter more, but not fully
 FLOOR = 1e-4  # so that no one source of evidence has a veto
 
 
@@ -28,7 +27,6 @@ class LabelledRegions:
 
     samples: RegionSamples
     features: Floats  # (M, F)
-    areas: Floats  # (M,)
     pixels: Counts  # (K, K) pixels of class y in a finest region that is mostly z
 
     @classmethod
@@ -41,23 +39,20 @@ class LabelledRegions:
         return cls(
             RegionSamples.of_image(graph, scene.descriptors, has_label),
             scene.features[regions],
-            histograms.sum(axis=1)[regions],
             finest.T @ np.eye(class_count)[finest.argmax(axis=1)],
         )
 
 
-def learn_node_terms(images: Sequence[LabelledRegions]) -> LogisticRegression:
+def learn_node_terms(images: Sequence[LabelledRegions], seed: int) -> LogisticRegression:
     labels = np.concatenate([each.samples.labels for each in images])
-    areas = np.concatenate([each.areas for each in images])
-    importance = areas**AREA_POWER / np.bincount(labels)[labels] ** RARITY_POWER
     features = np.concatenate([each.features for each in images])
-    return LogisticRegression.learn(features, labels, importance, images[0].samples.class_count)
+    return LogisticRegression.learn(features, labels, images[0].samples.class_count, seed)
 
 
-def node_terms(scene: Scene, logistic: LogisticRegression) -> Floats:
+def node_terms(scene: Scene, logistic: LogisticRegression, pooled_weight: float) -> Floats:
     """Each region's distribution (N, K), judged alone."""
     own = logistic.probabilities(scene.features)
-    return posterior([own + FLOOR, np.sqrt(scene.pooled + FLOOR)])
+    return posterior([own + FLOOR, (scene.pooled + FLOOR) ** pooled_weight])
 
 
 def joint_beliefs(

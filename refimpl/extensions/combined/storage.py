@@ -28,4 +28,4 @@ def unpack(members: Members) -> CombinedModel:
     )
 
 
-STORAGE = Storage(pack, unpack, format_1_parameters={"contours": "scrf"})
+STORAGE = Storage(pack, unpack, format_1_parameters={"contours": "scrf", "pooled_weight": 0.5})
