@@ -31,7 +31,7 @@ DEPARTURES: dict[str, Settings] = {
     "masks for boxes": {"boxes": False, "min_leaf": None},
     "weights by degree": {"weighted": True},
     "balanced classes": {"balance": 1},
-    "ancestry": {"ancestry": 0.3},
+    "ancestry": {"ancestry": 0.2},
 }
 ALTERNATIVES: dict[str, Settings] = {
     "pairs across images": {"pairs": "across"},

@@ -12,9 +12,7 @@ from refimpl.arrays import Floats, Ints, record
 from refimpl.forest.histograms import normalise
 from refimpl.rf2.graph import RegionGraph
 
-SHRINKAGE = (
-    1.0  # of the mean variance, added to each; one image's regions are too alike to need less
-)
+SHRINKAGE = 0.3  # of the mean variance, added to each, since an image's regions are much alike
 LEAST_VARIANCE = 1e-5  # for classes whose examples are all the same
 AREA_POWER, RARITY_POWER = 0.5, 0.7  # large regions and rare classes matter more, but not fully
 

@@ -57,7 +57,7 @@ class FieldSettings(Estimator):
     )
     balance: float = parameter(1.0, "counts are divided by this power of the class prior", high=2)
     weighted: bool = parameter(True, "divide pair terms by the mean degree in their relation")
-    ancestry: float = parameter(0.3, "weight of the evidence from a region's ancestors", high=10)
+    ancestry: float = parameter(0.2, "weight of the evidence from a region's ancestors", high=10)
     sampler: str = parameter("corrected", "the SW-cut step", choices=tuple(SAMPLERS))
     bonds: str = parameter("eq5", "the ties of the corrected sampler", choices=tuple(BONDS))
     start: str = parameter("nodes", "the first state of the chain", choices=tuple(STARTS))
