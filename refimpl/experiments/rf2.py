@@ -9,12 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from scipy.special import softmax
+
 from refimpl.api import RandomForestField
 from refimpl.arrays import Floats, Ints
 from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Settings, Table, one_at_a_time, timed
 from refimpl.files.datasets.msrc import CLASS_NAMES, read_split
 from refimpl.metrics.labels import LabelScores, label_scores
+from refimpl.rf2.chain import Field
 from refimpl.rf2.descriptors import Vocabulary
 from refimpl.rf2.graph import RegionGraph
 from refimpl.rf2.potentials import LeafCounts
@@ -49,6 +52,13 @@ TABLE_1 = {
 
 Regions = tuple[RegionGraph, Floats]
 """An image's regions, and their descriptors."""
+
+
+class NodeTermsAlone(RandomForestField):
+    """Labels each region by itself, to show what the pair terms add."""
+
+    def beliefs(self, field: Field) -> Floats:
+        return softmax(field.node, axis=1)
 
 
 @dataclass(frozen=True)
@@ -100,6 +110,8 @@ def ablation(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
     others = {"as printed, but pairs across images": replace(printed, pairs="across")}
     for name, settings in ALTERNATIVES.items():
         others[f"the default, but {name}"] = replace(default, **settings)
+    others["node terms alone"] = NodeTermsAlone(seed=seed)
+    others["node terms alone, with no ancestry"] = NodeTermsAlone(seed=seed, ancestry=0)
     results = evaluate(steps | others, msrc, workers)
     tables = {"from the printed method to the default": steps, "other choices": others}
     return [
