@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 from refimpl.arrays import Array, Floats
+from refimpl.base.detector import ContourDetector
 from refimpl.base.migration import from_format_1
 from refimpl.base.parameters import parameter
 from refimpl.base.saving import unpack_fitted
@@ -18,7 +19,7 @@ from refimpl.rf2.estimator import BaseRandomForestField
 from refimpl.scrf.estimator import ContourForest
 from refimpl.structured.estimator import StructuredForest
 
-CONTOUR_METHODS: dict[str, type[ContourForest]] = {
+CONTOUR_METHODS: dict[str, type[ContourDetector]] = {
     "scrf": ContourForest,
     "refined": RefinedContours,
 }

@@ -5,9 +5,9 @@ from functools import partial
 
 from refimpl.api import CONTOUR_METHODS
 from refimpl.arrays import Array
+from refimpl.base.detector import ContourDetector
 from refimpl.cli import batch, options
 from refimpl.files.images import write_image
-from refimpl.scrf.estimator import ContourForest
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,6 +20,6 @@ def run(args: Namespace) -> int:
     return batch.run(args, partial(_write, options.estimator(args, CONTOUR_METHODS)), ["*.png"])
 
 
-def _write(forest: ContourForest, image: Array, task: batch.Task) -> None:
-    contours = forest.contours(image, **task.workers.keywords)
+def _write(detector: ContourDetector, image: Array, task: batch.Task) -> None:
+    contours = detector.contours(image, **task.workers.keywords)
     write_image(task.paths["*.png"], contours)

@@ -7,6 +7,7 @@ import numpy as np
 
 from refimpl.api import CONTOUR_METHODS
 from refimpl.arrays import Array
+from refimpl.base.detector import ContourDetector
 from refimpl.cli import batch, options
 from refimpl.errors import InputError
 from refimpl.files.datasets.bsds import write_ucm2
@@ -14,7 +15,6 @@ from refimpl.files.images import write_image
 from refimpl.imaging.drawing import outlined
 from refimpl.imaging.hierarchy import Hierarchy, region_hierarchy
 from refimpl.imaging.resizing import resize, resize_labels, shape_within
-from refimpl.scrf.estimator import ContourForest
 
 METHODS = {name: CONTOUR_METHODS[name] for name in ("refined", "scrf")}  # the better one first
 PICTURED_REGIONS = 30
@@ -34,22 +34,22 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    forest = options.estimator(args, METHODS)
+    detector = options.estimator(args, METHODS)
     if args.count is not None and args.count < 1:
         raise InputError(f"--count is {args.count}; give 1 or more")
     if args.threshold is not None and not 0 <= args.threshold <= 1:
         raise InputError(f"--threshold is {args.threshold:g}; give a strength from 0 to 1")
     labels = [] if args.count is None and args.threshold is None else ["labels/*.png"]
-    job = partial(_write, forest, args.count or PICTURED_REGIONS, args.threshold)
+    job = partial(_write, detector, args.count or PICTURED_REGIONS, args.threshold)
     return batch.run(args, job, ["*.mat", "*.png", *labels])
 
 
 def _write(
-    forest: ContourForest, count: int, threshold: float | None, image: Array, task: batch.Task
+    detector: ContourDetector, count: int, threshold: float | None, image: Array, task: batch.Task
 ) -> None:
-    contours = forest.contours(image, **task.workers.keywords)
+    contours = detector.contours(image, **task.workers.keywords)
     # The contours of a large image hold no more detail than the size that they were found at.
-    small = region_hierarchy(resize(contours, shape_within(image.shape, forest.max_pixels)))
+    small = region_hierarchy(resize(contours, shape_within(image.shape, detector.max_pixels)))
     finest = resize_labels(small.finest.astype(np.int32), image.shape)
     hierarchy = Hierarchy(finest, small.merges, small.strengths.astype(np.float32))
     if threshold is not None:

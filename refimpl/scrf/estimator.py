@@ -1,7 +1,6 @@
 """The Spatially Coherent Random Forest: grow trees on one image, and read off its contours."""
 
 import sys
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -9,15 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from refimpl.arrays import Array, Floats, Ints
-from refimpl.base.parameters import Estimator, parameter
-from refimpl.base.validation import checked_image
-from refimpl.base.workers import Progress, Workers
+from refimpl.base.detector import ContourDetector
+from refimpl.base.parameters import parameter
+from refimpl.base.workers import Workers
 from refimpl.errors import InputError
 from refimpl.forest.grower import grow
 from refimpl.forest.tree import Tree
-from refimpl.imaging.colour import as_floats, is_grey, lab
-from refimpl.imaging.filters import bilateral, without_hot_pixels
-from refimpl.imaging.resizing import resize, resize_labels, shape_within
+from refimpl.imaging.filters import bilateral
+from refimpl.imaging.resizing import resize_labels
 from refimpl.scrf.affinity import spectral_clusters
 from refimpl.scrf.coherency import printed_split_score, split_score
 from refimpl.scrf.edges import forest_edges
@@ -47,7 +45,7 @@ AS_PRINTED: dict[str, Any] = {
 
 
 @dataclass(kw_only=True, eq=False)
-class ContourForest(Estimator):
+class ContourForest(ContourDetector):
     """Contours of one image, with no training. The paper's settings, with a faster search.
 
     >>> image = np.zeros((20, 30)); image[:, 15:] = 1
@@ -69,27 +67,11 @@ class ContourForest(Estimator):
     ridge: float = parameter(3e-3, "added to each variance in eq. 6", low=1e-9, high=1)
     exhaustive: bool = parameter(False, "score every candidate exactly, as the paper does")
     thorough: bool = parameter(True, "screen on more pixels, and compare the finalists exactly")
-    despeckle: bool = parameter(True, "clip hot and dead pixels, which would dim the contours")
-    max_pixels: int = parameter(500_000, "larger images are worked on at this size", low=1)
 
     @classmethod
     def as_printed(cls, **parameters: Any) -> Self:
         """The paper's own formulas and settings, errata included, but for `parameters`."""
-        if cls is not ContourForest:
-            raise InputError(f"{cls.__name__} is in no paper; only SCRF can run as printed")
         return cls(**AS_PRINTED | parameters)
-
-    def contours(
-        self,
-        image: Array,
-        *,
-        jobs: int | None = None,
-        executor: Executor | None = None,
-        progress: Progress | None = None,
-    ) -> Floats:
-        """Contour strength (H, W) in [0, 1]."""
-        edges = self._edges(self.layers(image), Workers(jobs, executor, progress))
-        return resize(edges.astype(np.float32), np.shape(image))
 
     def segmentations(self, image: Array) -> Ints:
         """Each tree's segmentation, (T, H, W): the node number of the leaf of each pixel."""
@@ -106,21 +88,8 @@ class ContourForest(Estimator):
         return resize_labels(labels.reshape(paths.shape[2:]), np.shape(image))
 
     def layers(self, image: Array) -> Floats:
-        """The paper's six layers: Lab, and Lab under a bilateral filter.
-
-        A grey or many-channel image gives its channels instead of Lab. All are stretched alike,
-        so that the widest spans [0, 1], and a dim image has the contours of a bright one.
-        """
-        values = as_floats(checked_image(image, self.rgba))
-        values = values[..., :1] if is_grey(values) else values
-        if self.despeckle:
-            values = without_hot_pixels(values)
-        if values.dtype != np.float32:  # measurements, and not colours in [0, 1]
-            values = values - values.min(axis=(0, 1))
-            values = (values / (values.max() or 1)).astype(np.float32)
-        plain = lab(resize(values, shape_within(values.shape, self.max_pixels)))
-        plain -= plain.min(axis=(0, 1))
-        plain /= plain.max() or 1
+        """The paper's six layers: Lab, and Lab under a bilateral filter."""
+        plain = super().layers(image)
         return np.dstack([plain, bilateral(plain, BILATERAL_PIXELS, BILATERAL_SHARE)])
 
     def paths(self, layers: Floats, workers: Workers | None = None) -> Ints:

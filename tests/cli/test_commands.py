@@ -64,7 +64,7 @@ def test_a_bad_file_costs_one_line_and_the_rest_are_done(content, capsys):
     ("line", "written"),
     [
         (f"contours images -o out {QUICK}", "out/b.png"),
-        (f"regions images -o out {QUICK}", "out/b.mat"),
+        ("regions images -o out --trees 2", "out/b.mat"),
         (f"train images masks -o out/model.npz {QUICK}", "out/model.npz"),
     ],
 )
@@ -84,7 +84,7 @@ def test_an_output_never_replaces_an_input(capsys):
 
 
 def test_regions_writes_a_hierarchy_and_a_picture():
-    assert refimpl(f"regions images/a.png -o out {QUICK}") == 0
+    assert refimpl("regions images/a.png -o out --trees 2") == 0
     ucm2 = loadmat("out/a.mat")["ucm2"]
     assert ucm2.shape == (81, 113) and ucm2.any() and not ucm2[1::2, 1::2].any()
     assert pixels("out/a.png").shape == (40, 56, 3)

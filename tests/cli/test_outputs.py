@@ -76,11 +76,11 @@ def test_a_setting_is_named_as_a_flag(capsys):
 
 def test_regions_are_cut_at_a_count_or_a_threshold():
     save(Path("photo.png"), PHOTO)
-    assert refimpl(f"regions photo.png -o count --count 3 {QUICK}") == 0
+    assert refimpl("regions photo.png -o count --count 3 --trees 2") == 0
     assert np.unique(pixels("count/labels/photo.png")).tolist() == [1, 2, 3]
     ucm2 = loadmat("count/photo.mat")["ucm2"]
     threshold = float(np.unique(ucm2)[-3:-1].mean())
-    assert refimpl(f"regions photo.png -o cut --threshold {threshold} {QUICK}") == 0
+    assert refimpl(f"regions photo.png -o cut --threshold {threshold} --trees 2") == 0
     expected = ndimage.label(ucm2 <= threshold)[0][1::2, 1::2]
     found = pixels("cut/labels/photo.png")
     assert len(set(zip(expected.flat, found.flat))) == expected.max() == found.max() > 1
@@ -89,7 +89,7 @@ def test_regions_are_cut_at_a_count_or_a_threshold():
 @pytest.mark.parametrize("image", [GREY.astype("u2") * 4, GREY * -1e5])
 def test_pictures_show_a_dim_or_measured_image(image):
     np.save("dim.npy", image)
-    assert refimpl(f"regions dim.npy -o out --count 1 {QUICK}") == 0
+    assert refimpl("regions dim.npy -o out --count 1 --trees 2") == 0
     assert refimpl("train dim.npy mask.png -o m.npz --trees 2") == 0
     assert refimpl("predict m.npz dim.npy -o labels --overlay") == 0
     shown = pixels("out/dim.png")[..., 0]
@@ -98,7 +98,7 @@ def test_pictures_show_a_dim_or_measured_image(image):
 
 
 def test_resume_writes_only_what_is_missing(capsys):
-    line = f"regions images -o out {QUICK}"
+    line = "regions images -o out --trees 2"
     assert refimpl(line) == 0
     whole = Path("out/b.png").read_bytes()
     for name in "b.png", "c.png", "c.mat":

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from refimpl import ContourForest, InputError
+from refimpl import ContourForest
 from refimpl.demo.scenes import disc, interleaved_mixtures, landscape
 from refimpl.demo.scrf import accuracy, one_split
 from refimpl.metrics.labels import label_scores
@@ -58,14 +58,6 @@ def test_as_printed_scores_every_candidate_by_the_sum():
     )
     assert len(scores) == 50 and min(right.sum(), (~right).sum()) >= 1000
     assert scores.max() == pytest.approx(gain + 8 * sum(map(sum, alike)) / 81, abs=0.01)
-
-
-def test_a_subclass_has_no_printed_form():
-    class Other(ContourForest):
-        pass
-
-    with pytest.raises(InputError, match="Other is in no paper"):
-        Other.as_printed()
 
 
 def test_a_tiny_image_gets_one_candidate_for_each_pixel():

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from refimpl.arrays import Array, Floats, Ints, Shape
+from refimpl.arrays import Floats, Ints, Shape
+from refimpl.base.detector import ContourDetector
 from refimpl.base.parameters import parameter
-from refimpl.base.validation import checked_image
 from refimpl.base.workers import Workers
 from refimpl.extensions.refined.cues import (
     blurred,
@@ -20,11 +20,9 @@ from refimpl.extensions.refined.cues import (
     texture_energy,
 )
 from refimpl.extensions.refined.merging import Regions, log_odds, merge_levels
-from refimpl.imaging.colour import as_floats, is_grey, lab, lightness
-from refimpl.imaging.filters import without_hot_pixels
-from refimpl.imaging.resizing import resize, shape_within
+from refimpl.imaging.colour import lightness
+from refimpl.imaging.resizing import resize
 from refimpl.imaging.watershed import basins, border_lines
-from refimpl.scrf.estimator import ContourForest
 
 # A logistic regression on the training images of BSDS500, by tests/benchmarks/contour_weights.py.
 WEIGHTS = {
@@ -49,24 +47,11 @@ OWN_SHARE = 0.25  # how much a stretch of border counts, beside the merge that r
 
 
 @dataclass(kw_only=True, eq=False)
-class RefinedContours(ContourForest):
+class RefinedContours(ContourDetector):
     """Thin, closed contours. Their strength is the chance that a person would draw them."""
 
     trees: int = parameter(8, "number of trees on colour, and again on colour and texture", low=1)
     depth: int = parameter(5, "depth of the trees", low=1, high=8)
-
-    def layers(self, image: Array) -> Floats:
-        values = as_floats(checked_image(image, self.rgba))
-        values = values[..., :1] if is_grey(values) else values
-        if self.despeckle:
-            values = without_hot_pixels(values)
-        if values.dtype != np.float32:  # measurements, and not colours in [0, 1]
-            values = values - values.min(axis=(0, 1))
-            values = (values / (values.max() or 1)).astype(np.float32)
-        plain = lab(resize(values, shape_within(values.shape, self.max_pixels)))
-        plain -= plain.min(axis=(0, 1))
-        plain /= plain.max() or 1
-        return plain
 
     def _edges(self, layers: Floats, workers: Workers) -> Floats:
         # Here, and not on the workers: all the trees take less time than starting a process.
