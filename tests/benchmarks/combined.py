@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from refimpl import CombinedSegmenter
-from refimpl.extensions.combined.scene import region_means
+from refimpl.extensions.combined.regions import joint_beliefs, node_terms
 from refimpl.files.datasets.msrc import read_split
 from refimpl.imaging.resizing import resized_argmax
 from refimpl.metrics.labels import label_scores
@@ -14,19 +14,19 @@ from refimpl.structured.priors import posterior
 
 
 def stages(model, image):
-    scene = model.scene(model.working_image(image))
-    context = posterior(list(scene.priors.values()))
-    alone = model.region_probabilities(scene)
+    image, learned = model.working_image(image), model.learned
+    scene = model.scene(image)
+    alone = node_terms(scene, learned.logistic, model.pooled_weight)
+    jointly = joint_beliefs(scene, alone, learned.regions.forest, model.rf2)
 
     def with_regions(beliefs):
-        return posterior(list(model.pixel_factors(scene, beliefs).values()))
+        return posterior(list(model.pixel_factors(image, scene, beliefs).values()))
 
     found = {
-        "context forest, local labels": scene.priors["local"],
-        "+ global prior (Structured)": context,
-        "+ pooling in regions (SCRF)": with_regions(region_means(scene.graph, context)),
-        "+ region classifier": with_regions(alone),
-        "+ joint inference ((RF)2)": with_regions(model.joint_beliefs(scene, alone)),
+        "the context forest's local labels": scene.local,
+        "+ the global prior": posterior([scene.local, scene.image_wide]),
+        "+ node terms of regions": with_regions(alone),
+        "+ joint inference": with_regions(jointly),
     }
     return {name: resized_argmax(p, image.shape).astype(np.int8) for name, p in found.items()}
 
@@ -43,7 +43,7 @@ def report(model, images, truths):
 def main(root, split="Test"):
     start = time.process_time()
     model = CombinedSegmenter().fit(*read_split(root, "Train"))
-    print(f"trained in {time.process_time() - start:.0f} CPU s")
+    print(f"trained in {time.process_time() - start:.0f} CPU s\n{model.report}")
     report(model, *read_split(root, split))
 
 

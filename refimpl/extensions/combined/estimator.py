@@ -39,12 +39,14 @@ from refimpl.scrf.estimator import ContourForest
 from refimpl.structured.product import ProductSegmenter
 
 PAIR_BALANCE = 0.8  # under 1, since the node terms already favour the rare classes
-REGION_WEIGHTS = 0.0, 0.5, 1.0, 2.0, 4.0
+REGION_WEIGHTS = 0.0, 0.5, 1.0, 2.0  # joint inference sharpens the beliefs, so more does harm
 REGION_GAIN = 0.01  # in mean Jaccard; for less, regions are not worth their time
 
 
 @dataclass(kw_only=True, eq=False)
-class ScrfField(BaseRandomForestField):
+class RegionField(BaseRandomForestField):
+    """The stages of (RF)² that are used here."""
+
     contours: str = parameter("refined", "where regions come from", choices=("refined", "scrf"))
 
     def find_contours(self, image: Array) -> Floats:
@@ -70,8 +72,8 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
     )
 
     @property
-    def rf2(self) -> ScrfField:
-        return ScrfField(**FORMAT_1_FIELD).set_params(
+    def rf2(self) -> RegionField:
+        return RegionField(**FORMAT_1_FIELD).set_params(
             seed=self.seed,
             trees=self.trees,
             regions=self.regions,
