@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from refimpl.oracle.checking import as_tests, check
     from refimpl.oracle.operations import OPERATIONS
     from refimpl.oracle.remote import RemotePort
+    from refimpl.oracle.traces.checking import check_trace
 
-__all__ = ["OPERATIONS", "RemotePort", "as_tests", "check"]
-_HOMES = dict(zip(__all__, ["operations", "remote", "checking", "checking"]))
+__all__ = ["OPERATIONS", "RemotePort", "as_tests", "check", "check_trace"]
+_HOMES = dict(zip(__all__, ["operations", "remote", "checking", "checking", "traces.checking"]))
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,9 @@
 """Call a port's function, and trust nothing that it does."""
 
+import time
 import traceback
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,18 +19,30 @@ class PortHung(PortError):
     """The port gave no answer in time."""
 
 
-def guarded_call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Array:
+class Unwritten(PortError):
+    """The function is still a stub."""
+
+
+class Answer(NamedTuple):
+    result: Array
+    seconds: float | None  # in the function alone, if the port says
+
+
+def guarded_call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Answer:
     """The function's answer to copies of the arguments, which it must leave as they are."""
     copies = {name: x.copy() if isinstance(x, np.ndarray) else x for name, x in arguments.items()}
     try:
+        start = time.perf_counter()
         result = function(*copies.values())
-        answer = np.asarray(result).copy()  # a port may reuse its buffer
+        answer = np.asarray(result)  # a lazy array is computed here, so this is timed too
+        seconds = time.perf_counter() - start
     except PortError:
         raise
     except (Exception, SystemExit) as error:
         place = traceback.extract_tb(error.__traceback__)[1:][-1:]
         where = "".join(f" ({frame.filename}, line {frame.lineno})" for frame in place)
-        raise PortError(f"raised {type(error).__name__}: {error}{where}") from error
+        kind = Unwritten if isinstance(error, NotImplementedError) else PortError
+        raise kind(f"raised {type(error).__name__}: {error}{where}") from error
     for name, value in arguments.items():
         if not np.array_equal(copies[name], value):
             raise PortError(f"changed its input `{name}`")
@@ -37,4 +50,4 @@ def guarded_call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> 
         raise PortError(
             f"returned {type(result).__name__} ({answer.dtype}), not an array of numbers"
         )
-    return answer
+    return Answer(answer.copy(), seconds)  # a port may reuse its buffer

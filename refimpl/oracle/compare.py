@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from refimpl.arrays import Array, Floats, Ints
+from refimpl.arrays import Array, Bools, Floats, Ints
 
 TOLERANCE = {"float64": 1e-10, "float32": 1e-5}
+# The share of raw squares in a scale: room for uncentred sums in float64, but not in float32.
+UNCENTRED = 1e-4
+LISTED = 12  # a message spells out no more values than this
 
 
 class Mismatch(AssertionError):
@@ -26,14 +30,18 @@ class Exact:
 
 @dataclass(frozen=True)
 class Close:
-    """Floats agree within `scale` times the tolerance of the coarser of the two types."""
+    """Floats agree within `scale` times the tolerance of the coarser of the two types.
+
+    `slack` is added where the reference itself jumps on a rounding, as at the edge of a bin.
+    """
 
     value: Floats
     scale: Floats | float = 1.0
+    slack: Floats | float = 0.0
 
     def tolerance(self, precision: str) -> Floats:
         coarser = max(TOLERANCE[precision], TOLERANCE[precision_of(self.value)])
-        return np.multiply(coarser, self.scale)
+        return np.multiply(coarser, self.scale) + self.slack
 
     def verify(self, got: Floats) -> None:
         with np.errstate(all="ignore"):  # equal infinities are no error, and NaN is the worst
@@ -69,7 +77,28 @@ class OneOf:
 
     def verify(self, got: Ints) -> None:
         if not any(np.array_equal(got, answer) for answer in self.value):
-            raise Mismatch(f"got {got}, expected {' or '.join(map(str, self.value))}")
+            if got.size > LISTED:
+                Exact(self.value[0]).verify(got)
+            raise Mismatch(f"got {got}, expected {' or '.join(map(str, self.value[:LISTED]))}")
+
+
+@dataclass(frozen=True)
+class NearlyBest:
+    """Each element is a choice among K. An index tells no precision, so float32's holds."""
+
+    value: Ints  # (...)
+    allowed: Bools  # (..., K)
+
+    @classmethod
+    def of(cls, value: Ints, scores: Floats, scale: Floats | float) -> Self:
+        enough = scores.max(axis=-1) - TOLERANCE["float32"] * scale
+        return cls(value, scores >= enough[..., None])
+
+    def verify(self, got: Ints) -> None:
+        is_choice = np.isin(got, range(self.allowed.shape[-1]))
+        choice = np.where(is_choice, got, 0).astype(np.intp)[..., None]
+        good = is_choice & np.take_along_axis(self.allowed, choice, axis=-1)[..., 0]
+        Exact(np.where(good, got, self.value)).verify(got)
 
 
 @dataclass(frozen=True)
@@ -79,7 +108,7 @@ class Judged:
     verify: Callable[[Array], None]
 
 
-Rule = Exact | Close | Partition | OneOf | Judged
+Rule = Exact | Close | Partition | OneOf | NearlyBest | Judged
 
 
 def precision_of(values: Array) -> str:

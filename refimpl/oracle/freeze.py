@@ -1,4 +1,4 @@
-"""Make the frozen vectors: `python -m refimpl.oracle.freeze > refimpl/oracle/vectors/v1.jsonl`.
+"""Make the frozen vectors of a new version: `python -m refimpl.oracle.freeze > v2.jsonl`.
 
 Ports rely on a published file as it is. When an operation changes its meaning, raise `VERSION`.
 """
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from hypothesis import HealthCheck, given, settings
 
-from refimpl.oracle.compare import TOLERANCE, Close, Exact, Judged, OneOf, Partition
+from refimpl.oracle.compare import TOLERANCE, Close, Exact, Judged, NearlyBest, OneOf, Partition
 from refimpl.oracle.encoding import VERSION, dumps, encode, encode_arguments
 from refimpl.oracle.operation import Operation
 from refimpl.oracle.operations import OPERATIONS
@@ -25,7 +25,7 @@ def vectors(operation: Operation) -> Iterator[dict[str, Any]]:
     ]
     for number, (probe, arguments) in enumerate(cases, start=1):
         rule = operation.rule(arguments)
-        if isinstance(rule, Judged):
+        if isinstance(rule, Judged | NearlyBest):
             return
         yield {
             "version": VERSION,

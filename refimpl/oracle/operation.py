@@ -1,7 +1,7 @@
 """A row of the oracle's table: one function that a port may offer, and how it is checked."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol
@@ -12,6 +12,10 @@ from hypothesis.strategies import SearchStrategy
 from refimpl.arrays import Array
 from refimpl.oracle import reference
 from refimpl.oracle.compare import Close, Exact, Rule
+from refimpl.oracle.formulas import FORMULAS
+from refimpl.oracle.large import LARGE
+from refimpl.oracle.large.cases import Large
+from refimpl.oracle.large.trees import BYTE_STEP
 
 DTYPES = {"bool": np.bool_, "int": np.int64, "float": np.float64}
 
@@ -69,6 +73,16 @@ class Operation:
     edges: Mapping[str, Sequence[Any]]  # arguments, by what they probe
     comparison: Comparison = close()
     invariants: Sequence[Invariant] = ()
+    byte_types: Mapping[str, type] = field(default_factory=dict)  # for a port of byte images
+
+    @property
+    def formula(self) -> str:
+        """All that one must know to write the function."""
+        return FORMULAS[self.name]
+
+    @property
+    def large(self) -> Large:
+        return LARGE[self.name]
 
     @cached_property
     def parameters(self) -> dict[str, Type]:
@@ -92,13 +106,34 @@ class Operation:
             named[name] = array.astype(dtype, order="C") if axes else dtype(array).item()
         return named
 
-    def result_shape(self, arguments: Mapping[str, Any]) -> tuple[int, ...]:
-        """The shape that `gives` stands for. An axis is a letter or an argument, perhaps + 1."""
-        sizes = dict(arguments)
+    def as_bytes(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """A like case with bytes for pixels and whole numbers for thresholds, as in a model."""
+        changed = dict(arguments)
+        for name, dtype in self.byte_types.items():
+            limits: np.iinfo = np.iinfo(dtype)
+            whole = np.rint(arguments[name] / BYTE_STEP)
+            changed[name] = whole.clip(limits.min, limits.max).astype(dtype)
+        return changed
+
+    def axes(self, arguments: Mapping[str, Any]) -> dict[str, int]:
+        """The length of each axis of the arguments, by its letter."""
+        lengths: dict[str, int] = {}
         for name, parameter in self.parameters.items():
-            sizes.update(zip(parameter.axes, np.shape(arguments[name])))
-        axes = Type.parse(self.gives).axes
-        return tuple(sizes[axis.removesuffix("+1")] + axis.endswith("+1") for axis in axes)
+            shape = np.shape(arguments[name])
+            if len(shape) != len(parameter.axes):
+                raise ValueError(f"{name} has {len(shape)} axes")
+            for axis, length in zip(parameter.axes, shape):
+                if length != (int(axis) if axis.isdigit() else lengths.setdefault(axis, length)):
+                    raise ValueError(f"{name} has the shape {shape}")
+        return lengths
+
+    def result_shape(self, arguments: Mapping[str, Any]) -> tuple[int, ...]:
+        """The shape that `gives` stands for. An axis adds up letters, arguments and numbers."""
+        sizes = {**arguments, **self.axes(arguments)}
+        return tuple(
+            sum(int(term) if term.isdigit() else sizes[term] for term in axis.split("+"))
+            for axis in Type.parse(self.gives).axes
+        )
 
     def rule(self, arguments: Mapping[str, Any]) -> Rule:
         """What the answer to these arguments must be."""

@@ -3,23 +3,24 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from subprocess import PIPE, Popen, TimeoutExpired
 from threading import Thread
-from typing import Any
+from typing import Any, BinaryIO
 
 from refimpl.oracle.calling import PortError, PortHung
 
-LONGEST_LINE = 2**22  # bytes; the largest right answer takes a fiftieth of this
+Parts = Sequence[bytes | memoryview]
+Reading = Callable[[BinaryIO], bytes]
 
 
 class Process:
     """Each pipe is used, and closed, by a thread alone, for any of them may block for ever."""
 
     def __init__(self, command: str | Sequence[str]) -> None:
-        self.requests: SimpleQueue[bytes | None] = SimpleQueue()
+        self.requests: SimpleQueue[tuple[Parts, Reading] | None] = SimpleQueue()
         self.replies: SimpleQueue[bytes] = SimpleQueue()
         self.log: deque[bytes] = deque(maxlen=20)
         self.child: Any = Popen(
@@ -34,20 +35,23 @@ class Process:
         self.listener.start()
         Thread(target=self._talk, daemon=True).start()
 
-    def exchange(self, request: bytes, timeout: float) -> bytes:
-        """Write the request, and read one line."""
-        self.requests.put(request)
-        try:
-            line = self.replies.get(timeout=timeout)
-        except Empty:
-            raise PortHung(
-                f"gave no answer in {timeout:g} s; flush after each line, or raise --timeout"
-            ) from None
+    def exchange(self, request: Parts, longest: int, timeout: float) -> bytes:
+        """Write the request, and read one line of less than `longest` bytes."""
+        line = self._transfer(request, lambda stdout: stdout.readline(longest), timeout)
         if not line:
             raise PortError(self._last_words())
-        if len(line) == LONGEST_LINE:
-            raise PortError(f"wrote {LONGEST_LINE} bytes with no end of line")
+        if len(line) == longest:
+            raise PortError(f"wrote {longest} bytes with no end of line")
         return line
+
+    def read(self, size: int, longest: int, timeout: float) -> bytes:
+        """The bytes that follow a line."""
+        if size > longest:
+            raise PortError(f"announced {size} bytes, far more than the answer can take")
+        data = self._transfer([], lambda stdout: stdout.read(size), timeout)
+        if len(data) < size:
+            raise PortError(self._last_words())
+        return data
 
     def end(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -57,13 +61,22 @@ class Process:
         self.child.wait()
         self.requests.put(None)
 
+    def _transfer(self, parts: Parts, reading: Reading, timeout: float) -> bytes:
+        self.requests.put((parts, reading))
+        try:
+            return self.replies.get(timeout=timeout)
+        except Empty:
+            raise PortHung(
+                f"gave no answer in {timeout:.3g} s; flush after each reply, or raise --timeout"
+            ) from None
+
     def _talk(self) -> None:
         with suppress(OSError), self.child.stdin as stdin, self.child.stdout as stdout:
-            for request in iter(self.requests.get, None):
+            for parts, reading in iter(self.requests.get, None):
                 with suppress(OSError):  # if the child is gone, the read will say so
-                    stdin.write(request)
+                    stdin.writelines(parts)
                     stdin.flush()
-                self.replies.put(stdout.readline(LONGEST_LINE))
+                self.replies.put(reading(stdout))
 
     def _listen(self) -> None:
         with self.child.stderr as stderr:

@@ -5,28 +5,35 @@ import sys
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from refimpl.oracle.calling import PortError, guarded_call
-from refimpl.oracle.encoding import VERSION, decode_arguments, dumps, encode, loads
+from refimpl.oracle.calling import PortError, Unwritten, guarded_call
+from refimpl.oracle.encoding import VERSION, decode_arguments, encode_binary, line_of, loads
 
 
 def serve(name: str) -> None:
     # The protocol keeps the two streams to itself, so the port is free to print, even from C.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
 
+    def say(message: dict[str, Any], attached: bytes | memoryview = b"") -> None:
+        replies.writelines([line_of(message), attached])
+        replies.flush()
+
     port = _imported(name)
     offered = [name for name in dir(port) if callable(getattr(port, name))]
-    print(dumps({"protocol": VERSION, "operations": offered}), file=replies, flush=True)
+    byte_images = bool(getattr(port, "BYTE_IMAGES", False))
+    say({"protocol": VERSION, "operations": offered, "binary": True, "byte_images": byte_images})
     for request in map(loads, requests):
-        reply = {"id": request["id"]}
+        arguments = decode_arguments(request["arguments"], requests.read)
         try:
-            function = getattr(port, request["operation"])
-            reply["result"] = encode(guarded_call(function, decode_arguments(request["arguments"])))
+            answer = guarded_call(getattr(port, request["operation"]), arguments)
         except PortError as error:
-            reply["error"] = str(error)
-        print(dumps(reply), file=replies, flush=True)
+            say({"id": request["id"], "error": str(error), "stub": isinstance(error, Unwritten)})
+        else:
+            result, data = encode_binary(answer.result)
+            say({"id": request["id"], "result": result, "seconds": answer.seconds}, data)
 
 
 def _imported(name: str) -> ModuleType:

@@ -5,9 +5,9 @@ from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, random_search
 from refimpl.forest.grower import grow
 from refimpl.forest.splits import KINDS, draw_tests, square
+from refimpl.oracle.adapters.trees import node_paths
 from refimpl.oracle.audit import Recorder, audit_tree, entropy_score, every_threshold, sklearn_paths
 from refimpl.oracle.compare import Mismatch
-from refimpl.scrf.estimator import pixel_paths
 
 rng = np.random.default_rng(0)
 FEATURES = rng.integers(64, size=(300, 4)) / 8
@@ -45,7 +45,7 @@ def test_a_tree_from_our_grower_passes_for_its_own_labels_only():
 
     recorder = Recorder(random_search(canvas, draw, class_gain(LABELS), 3, rng), canvas)
     grown = grow(canvas, np.arange(300), recorder, max_depth=6, min_leaf=3, labels=LABELS)
-    paths = pixel_paths(*grown, 6).T
+    paths = node_paths(*grown, 6).T
     assert grown[0].leaf_count > 10
     audit_tree(paths, recorder.candidates, entropy_score(LABELS), max_depth=6, min_leaf=3)
     with pytest.raises(Mismatch):

@@ -7,12 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from refimpl.cli import main
 
 HONEST = "def goes_right(response, threshold):\n    return response >= threshold\n"
-GREETING = """echo '{"protocol":1,"operations":["goes_right","level_edges","route"]}'"""
+GREETING = """echo '{"protocol":1,"operations":["goes_right","split_response","route"]}'"""
 posix = pytest.mark.skipif(os.name != "posix", reason="uses sh and signals")
 
 
@@ -68,10 +69,44 @@ def test_the_replay_command_meets_the_same_failure(capsys):
     source = "def level_edges(edges): return edges[:3].any(axis=0)"
     assert check_module(source, "--examples", "100") == 1
     first = capsys.readouterr().out.splitlines()
-    [command] = [line.split("replay: ")[1] for line in first if "replay: " in line]
+    command = replay_command("\n".join(first))
     assert "--input" in command and "SCRF eq. 10" in first[0]
-    assert main(shlex.split(command)[1:]) == 1
+    assert main(command) == 1
     assert capsys.readouterr().out.splitlines()[:2] == first[:2]
+
+
+def replay_command(out):
+    [command] = [line.split("replay: ")[1] for line in out.splitlines() if "replay: " in line]
+    return shlex.split(command)[1:]
+
+
+def test_a_port_that_keeps_state_is_told_so_and_its_replay_still_fails(capsys):
+    source = f"""{HONEST.replace("    return", "    calls.append(1); return")}
+calls = []
+def level_edges(edges): return edges.any(axis=0) ^ bool(calls)
+"""
+    assert check_module(source, "--small") == 1
+    out = capsys.readouterr().out
+    assert "keeps state" in out and "--only goes_right level_edges" in out
+    assert main(replay_command(out)) == 1
+    assert "keeps state" in capsys.readouterr().out
+
+
+def test_input_takes_a_file_of_arguments_or_a_whole_report(capsys):
+    source = "def level_edges(edges): return edges[:20].any(axis=0)\n" + HONEST.replace(">=", ">")
+    assert check_module(source, "--json") == 1
+    Path("report.json").write_text(out := capsys.readouterr().out)
+    assert "keeps state" not in out and json.loads(out)["operations"]["level_edges"]["case"]
+    assert check_module(source, "--input", "report.json") == 1
+    assert "0 passed, 2 failed" in capsys.readouterr().out
+
+    Path("tie.json").write_text(json.dumps(json.loads(out)["operations"]["goes_right"]["input"]))
+    np.savez("apart.npz", threshold=[1.0], response=[2.0])
+    np.savez("uneven.npz", threshold=[1.0], response=[2.0, 3.0])
+    assert check_module(source, "--only", "goes_right", "--input", "tie.json") == 1
+    assert check_module(source, "--only", "goes_right", "--input", "apart.npz") == 0
+    assert check_module(source, "--only", "goes_right", "--input", "uneven.npz") == 1
+    assert "does not suit goes_right" in capsys.readouterr().err
 
 
 @posix

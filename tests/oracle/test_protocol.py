@@ -1,3 +1,4 @@
+import io
 import json
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from refimpl.oracle.calling import PortError
-from refimpl.oracle.encoding import DTYPES, dumps, encode
+from refimpl.oracle.encoding import DTYPES, dumps, encode, encode_binary
 from refimpl.oracle.remote import read_reply
 from tests.files.damage import damaged
 
@@ -21,7 +22,7 @@ def reply(result):
 
 def is_refused_or_read_as_written(line):
     try:
-        answer = read_reply(line, 7)
+        answer = read_reply(line, 7).result
     except PortError as error:
         assert str(error).startswith("broke the protocol: ") and "\n" not in str(error)
         return
@@ -34,7 +35,27 @@ def is_refused_or_read_as_written(line):
 @given(results)
 def test_an_array_survives_the_trip(array):
     line = dumps({"id": 7, "result": encode(array)})
-    np.testing.assert_array_equal(read_reply(line, 7), array, strict=True)
+    np.testing.assert_array_equal(read_reply(line, 7).result, array, strict=True)
+
+
+@given(results)
+def test_an_array_survives_the_trip_in_binary(array):
+    entry, data = encode_binary(array.T)
+    answer = read_reply(reply(entry), 7, io.BytesIO(data).read)
+    np.testing.assert_array_equal(answer.result, array.T, strict=True)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"result": {"dtype": "float32", "shape": [2], "bytes": 4}},
+        {"result": {"dtype": "bool", "shape": [1], "bytes": 1}},
+        {"result": encode(1), "seconds": "soon"},
+    ],
+)
+def test_a_wrong_count_of_bytes_bool_or_time_is_refused(fields):
+    with pytest.raises(PortError, match="broke the protocol"):
+        read_reply(json.dumps({"id": 7} | fields).encode(), 7, io.BytesIO(b"\2" * 8).read)
 
 
 @settings(max_examples=5 * settings().max_examples)

@@ -11,10 +11,12 @@ from refimpl.oracle import OPERATIONS, check, reference, trial
 from refimpl.oracle.compare import Judged, Mismatch
 from refimpl.oracle.encoding import VERSION, decode, decode_arguments
 from refimpl.oracle.operation import Case
+from refimpl.oracle.operations import features
 from tests.oracle.ports import PORTS
 
 FROZEN = (files("refimpl.oracle") / "vectors" / f"v{VERSION}.jsonl").read_bytes()
 VECTORS = [json.loads(line) for line in FROZEN.splitlines()]
+SINCE_V1 = {row.name for row in features.ROWS} | {"candidate_scores"}
 
 
 def first_edge(name):
@@ -90,9 +92,9 @@ def test_the_returned_type_sets_the_tolerance():
             tree_edges=lambda x: np.float32(reference.tree_edges(x)).astype(dtype)
         )
 
-    assert check(rounded(np.float32), examples=5)
+    assert check(rounded(np.float32), examples=5, small=True)
     assert "close enough for float32" in str(check(rounded(np.float64), examples=5))
-    assert check(rounded(np.float64), examples=5, float32=True)
+    assert check(rounded(np.float64), examples=5, small=True, float32=True)
     assert not check(rounded(np.float16), examples=5)
 
 
@@ -115,6 +117,6 @@ def test_the_code_keeps_to_the_frozen_vectors():
 def test_the_vectors_hold_every_edge_case_that_has_a_listable_answer():
     frozen = {(vector["operation"], vector["probes"]) for vector in VECTORS}
     for name, row in OPERATIONS.items():
-        if not isinstance(row.rule(first_edge(name)), Judged):
+        if name not in SINCE_V1 and not isinstance(row.rule(first_edge(name)), Judged):
             assert {(name, probe) for probe in row.edges} <= frozen
     assert len(FROZEN) < 1_000_000

@@ -8,8 +8,11 @@ from refimpl.rf2 import swcut
 
 def clusters(bonds: Floats, labels: Ints, bond_draws: Floats) -> Ints:
     """A number for each node's cluster, (N,), given symmetric `bond_draws` (N, N)."""
-    nodes = range(len(labels))
-    return np.array([swcut.grow_cluster(bonds, labels, i, bond_draws).argmax() for i in nodes])
+    numbers = np.full(len(labels), -1)
+    for node in range(len(labels)):
+        if numbers[node] < 0:
+            numbers[swcut.grow_cluster(bonds, labels, node, bond_draws)] = node
+    return numbers
 
 
 def jump_probabilities(

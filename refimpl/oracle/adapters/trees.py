@@ -18,7 +18,6 @@ from refimpl.forest.splits import VALUE, SplitTests, goes_right
 from refimpl.forest.tree import Tree
 from refimpl.scrf.coherency import coherency, split_score
 from refimpl.scrf.edges import forest_edges
-from refimpl.scrf.estimator import pixel_paths
 
 
 def route(image: Floats, *forest: Array) -> Ints:
@@ -33,7 +32,7 @@ def route(image: Floats, *forest: Array) -> Ints:
 
 def contour_map(image: Floats, depth: int, *forest: Array) -> Floats:
     """The contours (H, W) that trees no deeper than D = `depth` draw on an image."""
-    paths = [pixel_paths(tree, leaves, depth) for tree, leaves in _routed(image, *forest)]
+    paths = [node_paths(tree, leaves, depth) for tree, leaves in _routed(image, *forest)]
     return forest_edges(np.array(paths))
 
 
@@ -50,6 +49,24 @@ def best_split(
 ) -> Ints:
     """The index of the split with the highest score."""
     return np.asarray(split_scores(layer, node, rights, window, weight, ridge).argmax())
+
+
+def candidate_sides(image: Floats, *fields: Array) -> Bools:
+    """Where C tests send each pixel of an image, (C, H, W)."""
+    tests = SplitTests(*fields)
+    canvas = _canvas(image, tests)
+    tests = tests.addressed(canvas)[:, None]
+    right = goes_right(tests.respond(canvas, slice(None)), tests.threshold)
+    return right.reshape(-1, *image.shape[:2])
+
+
+def candidate_scores(
+    image: Floats, node: Bools, window: int, weight: float, ridge: float, *tests: Array
+) -> Floats:
+    """SCRF's score (C,) of each test at a node, with the gain on the layer that it probes."""
+    rights, layers = candidate_sides(image, *tests), SplitTests(*tests).first[:, 2]
+    gains = log_det_gain(image[node].T[layers, :, None], rights[:, node], ridge)
+    return split_score(gains, coherency(node, rights, window)[:, node], weight)
 
 
 def grow_tree(features: Floats, labels: Ints, depth: int, min_leaf: int) -> Ints:
@@ -72,13 +89,24 @@ def grow_tree(features: Floats, labels: Ints, depth: int, min_leaf: int) -> Ints
 
     source, samples = Canvas.of_table(features), np.arange(len(labels))
     grown = grow(source, samples, objective, max_depth=depth, min_leaf=min_leaf, labels=labels)
-    return pixel_paths(*grown, depth).T
+    return node_paths(*grown, depth).T
+
+
+def node_paths(tree: Tree, leaves: Ints, depth: int) -> Ints:
+    """From each sample's leaf (...), its node at depths 0 to D, (D + 1, ...)."""
+    by_depth = tree.paths().T
+    return by_depth.take(range(depth + 1), axis=0, mode="clip")[:, leaves]
+
+
+def _canvas(image: Floats, tests: SplitTests) -> Canvas:
+    offsets = np.array([tests.first, tests.second])[..., :2]
+    return Canvas.of_image(image, margin=int(np.abs(offsets).max()))
 
 
 def _routed(image: Floats, children: Ints, *fields: Array) -> Iterator[tuple[Tree, Ints]]:
     """Each tree, with the number of the leaf (H, W) that each pixel reaches."""
     tests = SplitTests(*fields)
-    canvas = Canvas.of_image(image, margin=int(np.abs([tests.first, tests.second]).max()))
+    canvas = _canvas(image, tests)
     for t in range(len(children)):
         tree = Tree(tests[t], children[t])
         yield tree, tree.leaves(canvas, np.arange(len(canvas.origins))).reshape(image.shape[:2])

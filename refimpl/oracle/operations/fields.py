@@ -6,17 +6,12 @@ from hypothesis.strategies import DrawFn, SearchStrategy
 
 from refimpl.arrays import Floats
 from refimpl.oracle.compare import Close
+from refimpl.oracle.large.fields import symmetric
 from refimpl.oracle.operation import Call, Case, Operation, close
 from refimpl.oracle.strategies import fractions, integers, masks, sizes
 
 FIELD = "node:float[N,K] pair:float[N,N,K,K]"
 temperatures = st.sampled_from([1, 0.5, 4])
-
-
-def symmetric(values: Floats) -> Floats:
-    """(N, N) or (N, N, K, K) with the part i < j mirrored, and zeros where i = j."""
-    upper = (values.T * np.tri(len(values), k=-1)).T
-    return upper + upper.transpose((1, 0, 3, 2)[: values.ndim])
 
 
 @st.composite
@@ -41,12 +36,24 @@ def log_ratios() -> SearchStrategy[tuple]:
     return sizes(6).flatmap(lambda N: fractions((2, *N))).map(lambda x: tuple(8 * x - 4))
 
 
+def term_sizes(case: Case) -> Floats:
+    """The most that each node's own term and its pair terms can add up to, (N,)."""
+    pairs = np.maximum(case.pair.max((2, 3)), -case.pair.min((2, 3)))
+    return np.abs(case.node).max(1) + pairs.sum(1)
+
+
 def potential_terms(case: Case) -> float:
-    return float(1 + np.abs(case.node).max(1).sum() + np.abs(case.pair).max((2, 3)).sum() / 2)
+    return float(1 + term_sizes(case).sum() / 2)
+
+
+def cluster_terms(case: Case) -> float:
+    """The terms that a jump changes, and a little for a port that subtracts two posteriors."""
+    sizes = term_sizes(case)
+    return float(1 + sizes[case.cluster].sum() + sizes.sum() / 32)
 
 
 def cut_terms(case: Case) -> float:
-    return float(1 - np.log1p(-case.bonds).sum() / 2)
+    return float(1 - np.log1p(-case.bonds[case.cluster]).sum())
 
 
 def posterior_ignores_the_order_of_nodes(port: Call, case: Case) -> None:
@@ -113,6 +120,6 @@ ROWS = [
         "float[K]",
         jumps().map(lambda drawn: (*drawn[:2], *drawn[3:])),
         {probe: (NODE, PAIR, *jump) for probe, jump in JUMPS.items()},
-        close(potential_terms),
+        close(cluster_terms),
     ),
 ]

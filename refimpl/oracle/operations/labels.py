@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn
 
-from refimpl.oracle.compare import Close, at_most
+from refimpl.oracle.compare import UNCENTRED, Close, at_most
 from refimpl.oracle.operation import Call, Case, Operation, close
 from refimpl.oracle.strategies import choices, distributions, integers, masks, sizes, windows
 from refimpl.structured.patches import VOID
@@ -24,7 +24,8 @@ def label_patches(draw: DrawFn) -> tuple:
 
 
 def total_scatter(case: Case) -> float:
-    return float(1 + np.square(case.targets).sum())
+    centred = case.targets - case.targets.mean(axis=0)
+    return float(1 + np.square(centred).sum() + UNCENTRED * np.square(case.targets).sum())
 
 
 def is_a_distribution(port: Call, case: Case) -> None:

@@ -6,25 +6,27 @@ from itertools import product
 import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn
+from scipy.special import expit, logit
 
 from refimpl.oracle.compare import TOLERANCE, Close, Judged, OneOf, Partition, Rule
-from refimpl.oracle.frequency import draw_starts, verify_frequencies
-from refimpl.oracle.operation import Call, Case, Operation, close
+from refimpl.oracle.frequency import draw_starts, independent_copies, verify_chains
+from refimpl.oracle.large.fields import symmetric
+from refimpl.oracle.operation import Call, Case, Operation
 from refimpl.oracle.operations.fields import (
     BONDS,
     FIELD,
     JUMPS,
     NODE,
     PAIR,
+    cluster_terms,
     cut_terms,
     fields,
     jumps,
-    potential_terms,
-    symmetric,
     temperatures,
 )
 from refimpl.oracle.strategies import fractions, integers, sizes
 from refimpl.rf2.posterior import log_posterior
+from refimpl.rf2.swcut import grow_cluster
 
 
 @st.composite
@@ -47,19 +49,31 @@ def chains(field: tuple, count: int, steps: int, seed: int = 0) -> tuple:
 
 
 def jump_terms(case: Case) -> float:
-    return cut_terms(case) + potential_terms(case) / case.temperature
+    return cut_terms(case) + cluster_terms(case) / case.temperature
+
+
+def close_in_logarithms(reference: Call, case: Case) -> Rule:
+    """The terms are rounded in the exponent, so a small probability has a small error."""
+    chances = reference()
+    return Close(chances, 1 + 2 * jump_terms(case) * chances)
 
 
 def any_step_within_rounding(reference: Call, case: Case) -> Rule:
     """A draw that all but equals a computed probability may fall on either side of it."""
-    nudge = TOLERANCE["float32"] * jump_terms(case)
-    nudged = case.draws + list(product([0], [0, -nudge, nudge], [-nudge, nudge]))
-    steps = [reference(draws=draws) for draws in nudged.clip(0, 1 - 1e-12)]
-    return OneOf(np.unique(steps, axis=0))
+    first_draw, label_draw, accept_draw = case.draws
+    first = int(first_draw * len(case.labels))
+    cluster = grow_cluster(case.bonds, case.labels, first, case.bond_draws)
+    error = 2 * TOLERANCE["float32"] * jump_terms(Case(**vars(case), cluster=cluster))
+    nudges = np.array([0, -1, 1])
+    label_draws = expit(logit(label_draw) + error * nudges) + TOLERANCE["float32"] * nudges
+    accept_draws = accept_draw * np.exp(error * nudges)
+    nudged = np.clip(list(product([first_draw], label_draws, accept_draws)), 0, 1 - 1e-12)
+    return OneOf(np.unique([reference(draws=draws) for draws in nudged], axis=0))
 
 
 def by_frequency(reference: Call, case: Case) -> Rule:
-    return Judged(partial(verify_frequencies, case.node, case.pair, case.starts))
+    copies = independent_copies(case.node, case.pair)
+    return Judged(partial(verify_chains, case.node, case.pair, copies, case.starts, case.steps))
 
 
 def detailed_balance(port: Call, case: Case) -> None:
@@ -108,7 +122,7 @@ ROWS = [
         st.builds(lambda jump, temperature: (*jump, temperature), jumps(), temperatures),
         {probe: (NODE, PAIR, BONDS, *jump, 1) for probe, jump in JUMPS.items()}
         | {"temperature leaves the cut alone": (*THREE_LABELS, [1, 1], [1, 0], 4)},
-        close(jump_terms),
+        close_in_logarithms,
         [detailed_balance],
     ),
     Operation(
@@ -133,6 +147,7 @@ ROWS = [
         "int[R,N]",
         st.builds(chains, fields(3, 3), st.integers(1, 8), st.integers(1, 3), st.integers(0, 999)),
         {
+            "one step of one chain": chains((NODE, PAIR, BONDS), 1, 1),
             "three nodes with strong bonds": chains((NODE, PAIR, BONDS), 3000, 4),
             "two nodes with three labels": chains(THREE_LABELS, 3000, 3),
         },

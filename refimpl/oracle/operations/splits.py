@@ -6,7 +6,7 @@ from hypothesis.strategies import DrawFn
 
 from refimpl.arrays import Floats
 from refimpl.forest.gains import covariance, entropy
-from refimpl.oracle.compare import Close, at_most
+from refimpl.oracle.compare import UNCENTRED, Close, at_most
 from refimpl.oracle.operation import Call, Case, Operation, close, exact
 from refimpl.oracle.strategies import counts, fractions, integers, masks, scrambled, sizes
 
@@ -60,7 +60,8 @@ def spectra(case: Case) -> Floats:
 def log_det_terms(case: Case) -> float:
     """The three terms' sizes, and more where a small eigenvalue magnifies rounding."""
     spectrum = spectra(case) + case.ridge
-    magnified = (1 + spectrum[0].sum()) / spectrum.min() / 8
+    squares = spectrum[0].sum() + UNCENTRED * np.square(case.values).max()
+    magnified = (1 + squares) / spectrum.min() / 8
     return float(1 + np.abs(np.log(spectrum)).sum() + magnified)
 
 
@@ -92,6 +93,7 @@ ROWS = [
             "each kind of test": (range(5), [3] * 5, [5] * 5, [9] * 5),
             "results that do not fit a byte": ([1, 2, 3], [200, 10, 10], [250] * 3, [0] * 3),
         },
+        byte_types={"first": np.uint8, "second": np.uint8, "bias": np.int16},
     ),
     Operation(
         "goes_right",
@@ -106,6 +108,7 @@ ROWS = [
             "infinite thresholds": ([1, 1], [-np.inf, np.inf]),
         },
         exact,
+        byte_types={"response": np.int16, "threshold": np.int16},
     ),
     Operation(
         "information_gain",

@@ -6,9 +6,10 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn
 
+from refimpl.arrays import Array
 from refimpl.oracle import audit
-from refimpl.oracle.adapters.trees import split_scores
-from refimpl.oracle.compare import Judged, OneOf, Rule, nearly_best
+from refimpl.oracle.adapters.trees import candidate_sides, split_scores
+from refimpl.oracle.compare import Close, Judged, OneOf, Rule, nearly_best
 from refimpl.oracle.operation import Call, Case, Operation, exact
 from refimpl.oracle.operations.contours import weights
 from refimpl.oracle.operations.splits import log_det_terms, ridges
@@ -26,6 +27,7 @@ FOREST = (
     "children:int[T,M,2] kind:int[T,M] first:int[T,M,3] second:int[T,M,3] "
     "bias:float[T,M] threshold:float[T,M]"
 )
+STORED_TYPES = {"image": np.uint8, "bias": np.int16, "threshold": np.int16}
 
 
 @st.composite
@@ -63,6 +65,14 @@ def candidate_splits(draw: DrawFn) -> tuple:
 
 
 @st.composite
+def tested_nodes(draw: DrawFn) -> tuple:
+    image, _, _, *tests = draw(forests())
+    node = ~draw(masks(image.shape[:2]))
+    node[0, 0] = True
+    return image, node, draw(windows), draw(weights), draw(ridges), *(each[0] for each in tests)
+
+
+@st.composite
 def training_sets(draw: DrawFn) -> tuple:
     N, F, K, depth, min_leaf = draw(sizes(30, 3, 4, 4, 3))
     return draw(fractions((N, F))), draw(integers([N], K)), depth, min_leaf
@@ -75,6 +85,19 @@ def any_best_split(reference: Call, case: Case) -> Rule:
     return OneOf(nearly_best(scores, max(map(log_det_terms, terms)) + np.abs(scores).max()))
 
 
+def close_scores(reference: Call, case: Case) -> Rule:
+    scores = reference()
+    rights = candidate_sides(
+        case.image, case.kind, case.first, case.second, case.bias, case.threshold
+    )
+    values = case.image[case.node]
+    splits = [
+        Case(values=values[:, [layer]], right=right[case.node], ridge=case.ridge)
+        for layer, right in zip(case.first[:, 2], rights)
+    ]
+    return Close(scores, np.abs(scores) + [*map(log_det_terms, splits)])
+
+
 def audited(reference: Call, case: Case) -> Rule:
     candidates, score = audit.every_threshold(case.features), audit.entropy_score(case.labels)
     limits = {"max_depth": case.depth, "min_leaf": case.min_leaf}
@@ -85,6 +108,11 @@ def value_tree(children: list, thresholds: list, probe: tuple = (0, 0, 0)) -> tu
     """A forest of one tree, whose every test compares the value at `probe` with a threshold."""
     zeros, probes = [[0] * len(children)], [[probe] * len(children)]
     return [children], zeros, probes, probes, zeros, [thresholds]
+
+
+def one_test(image: Array, probe: tuple) -> tuple:
+    """A node of all the pixels, and a test that compares the value at `probe` with 2."""
+    return image, np.ones(image.shape[:2]), 3, 8, 1 / 16, [0], [probe], [probe], [0], [2]
 
 
 def stripes(width: int, weight: float) -> tuple:
@@ -113,6 +141,7 @@ ROWS = [
             "a root that is a leaf": (RAMP, *LONE_LEAF),
         },
         exact,
+        byte_types=STORED_TYPES,
     ),
     Operation(
         "forest_average",
@@ -136,6 +165,7 @@ ROWS = [
             "D is the given depth, not the tree's": (RAMP, 5, *value_tree(STUMP, [2, 0, 0])),
             "a root that is a leaf": (RAMP, 1, *LONE_LEAF),
         },
+        byte_types=STORED_TYPES,
     ),
     Operation(
         "best_split",
@@ -149,6 +179,19 @@ ROWS = [
             "coherency is averaged over the node alone": stripes(12, weight=4),
         },
         any_best_split,
+    ),
+    Operation(
+        "candidate_scores",
+        ["SCRF eq. 3", "SCRF eq. 6", "SCRF eq. 7", "SCRF eq. 8"],
+        "image:float[H,W,L] node:bool[H,W] window:int weight:float ridge:float "
+        "kind:int[C] first:int[C,3] second:int[C,3] bias:float[C] threshold:float[C]",
+        "float[C]",
+        tested_nodes(),
+        {
+            "the gain is on the pixel's own value": one_test(RAMP, (0, 1, 0)),
+            "the gain is on the probed layer": one_test(np.dstack([RAMP % 2, RAMP]), (0, 0, 1)),
+        },
+        close_scores,
     ),
     Operation(
         "grow_tree",
