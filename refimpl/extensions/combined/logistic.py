@@ -24,7 +24,7 @@ class LogisticRegression:
     def learn(
         cls, features: Floats, labels: Ints, class_count: int, seed: int, dropout: float = DROPOUT
     ) -> Self:
-        """Stochastic gradient descent on the log loss of (M, F), with all classes equally common."""
+        """Stochastic gradient descent on the log loss of (M, F), with the classes balanced."""
         rng, mean = np.random.default_rng(seed), features.mean(axis=0)
         steps = max(PASSES * len(labels) // BATCH, FEWEST_STEPS)
         rarity = 1 / np.bincount(labels)[labels]
