@@ -10,6 +10,7 @@ the numbers. A pixel p is a pair (row, column), and `np.ndindex(H, W)` runs over
 
 from .features import *
 from .forest import *
+from .printed import *
 from .rf2 import *
 from .scrf import *
 from .structured import *
