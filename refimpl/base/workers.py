@@ -5,12 +5,18 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
+from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypeVar
 
+import numpy as np
+
 from refimpl.base.processes import call_function, pool_for
 from refimpl.errors import InputError
+
+ROOM = 50_000_000  # bytes; more than the temporary arrays of any one step
+SMALL_BLOCK = 100_000  # the allocator keeps a block under 128 kB on its heap
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -86,7 +92,20 @@ def _on_executor(
 
 
 def _run_batch(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
-    return [function(item) for item in batch]
+    with _room_on_the_heap():
+        return [function(item) for item in batch]
+
+
+@contextmanager
+def _room_on_the_heap() -> Iterator[None]:
+    """Keep some free memory in the process, for NumPy's many short-lived arrays.
+
+    Dask tells the allocator to hand each freed array back to the system, and fetching it again
+    takes longer than the arithmetic. A gap below a block that is still in use cannot be handed back.
+    """
+    blocks = [np.empty(SMALL_BLOCK, np.uint8) for _ in range(ROOM // SMALL_BLOCK)]
+    blocks = [max(blocks, key=lambda block: block.ctypes.data)]
+    yield
 
 
 def _on_processes(

@@ -3,7 +3,6 @@
 import sys
 import timeit
 
-import dask
 from distributed import Client
 
 from refimpl import ContextForest, ContourForest
@@ -25,7 +24,6 @@ def main(root):
     alone = {name: seconds(name) for name in work}
     for name in work:
         print(f"{name}: {alone[name]:.1f} s; two jobs {alone[name] / seconds(name, jobs=2):.2f}x")
-    dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None})
     with Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
         executor = client.get_executor(pure=False)
         for name in work:
