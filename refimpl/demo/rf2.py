@@ -23,7 +23,9 @@ def chain_at_work() -> Figure:
     """Every object starts with a wrong label, which a cluster can put right in one step."""
     rng = np.random.default_rng(0)
     *training, (image, mask) = (landscape(rng) for _ in range(4))
-    model = RandomForestField(trees=30, regions=30, bonds="agreement").fit(*zip(*training))
+    model = RandomForestField(trees=30, regions=30, ancestry=0, bonds="agreement").fit(
+        *zip(*training)
+    )
     graph, votes, field = model.image_field(model.working_image(image))
     wrong = (field.node.argmax(axis=1) + 1) % len(votes.classes)
     trace = run_chain(field, cooling(1000), rng, start=wrong)

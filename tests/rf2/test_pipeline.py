@@ -1,6 +1,7 @@
 """Each equation and each setting does its work: change one, and the predictions change."""
 
 import inspect
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +13,11 @@ from refimpl.rf2 import estimates, posterior, printed
 RNG = np.random.default_rng(0)
 IMAGES = [np.kron(RNG.integers(256, size=(4, 4)), np.ones((6, 6))).astype("u1") for _ in range(8)]
 MASKS = [np.kron(RNG.integers(4, size=(2, 2)), np.ones((12, 12), int)) for _ in range(2)]
-HARD = {"trees": 4, "min_leaf": 2, "sweeps": 2, "weighted": False, "start": "zero"}
-"""Random labels, strong pair terms and a poor start leave many local optima. On an easy field any
-chain ends at the one MAP state, and a wrong sampler would not show."""
+HARD = {"trees": 4, "min_leaf": 2, "sweeps": 2, "weighted": False, "ancestry": 0.001}
+"""With random labels, strong pair terms and a short chain, the path of the chain matters."""
 
 MUTATIONS = [
-    (posterior.log_posterior, " + pair[i, j, labels[..., i], labels[..., j]].sum(-1)", ""),
+    (posterior.log_posterior, " + pair[", " - pair["),
     (posterior.acceptance, " + log_posterior_ratio", " - log_posterior_ratio"),
     (posterior.log_proposal_ratios, "log1p(-bonds[cluster])", "log(bonds[cluster] + 1e-9)"),
     (posterior.log_posterior_ratios, "return terms - ", "return -terms + "),
@@ -40,7 +40,7 @@ class QuickContours(RandomForestField):
 
 @pytest.fixture(scope="module")
 def model():
-    return QuickContours(scale="native", **HARD).fit(IMAGES[:2], MASKS)
+    return QuickContours(scale="native", start="zero", **HARD).fit(IMAGES[:2], MASKS)
 
 
 def changed(model, **settings):
@@ -51,8 +51,12 @@ def changed(model, **settings):
 
 
 def differ(model, before, after):
-    """Whether two ways to predict give other probabilities, for some image and chain."""
-    cases = ((changed(model, seed=seed), image) for seed in range(5) for image in IMAGES[2:])
+    """Whether two ways to predict give other probabilities, for some image and chain.
+
+    Annealing's greedy ending may reach the MAP state despite a wrong sampler, so try without too.
+    """
+    chains = [changed(model, annealing=annealing) for annealing in (False, True)]
+    cases = itertools.product(chains, IMAGES[2:])
     return any(not np.allclose(before(*case), after(*case), atol=1e-3) for case in cases)
 
 
@@ -91,7 +95,7 @@ def test_changing_an_equation_changes_the_prediction(model, mutation):
 
 @pytest.mark.parametrize("mutation", PRINTED_MUTATIONS, ids=lambda mutation: mutation[0].__name__)
 def test_changing_a_printed_equation_changes_the_printed_prediction(model, mutation):
-    as_printed = changed(model, sampler="printed", annealing=False, pairs="across")
+    as_printed = changed(model, sampler="printed", pairs="across")
     assert differ(as_printed, predict, mutated(*mutation))
 
 
