@@ -101,7 +101,7 @@ def _room_on_the_heap() -> Iterator[None]:
     """Keep some free memory in the process, for NumPy's many short-lived arrays.
 
     Dask tells the allocator to hand each freed array back to the system, and fetching it again
-    takes longer than the arithmetic. A gap below a block that is still in use cannot be handed back.
+    takes longer than the arithmetic. A gap below a block that is in use cannot be handed back.
     """
     blocks = [np.empty(SMALL_BLOCK, np.uint8) for _ in range(ROOM // SMALL_BLOCK)]
     blocks = [max(blocks, key=lambda block: block.ctypes.data)]

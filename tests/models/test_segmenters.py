@@ -11,7 +11,10 @@ from refimpl.api import SEGMENTERS
 from refimpl.demo.scenes import landscape, scribbled
 
 IDS = np.array([7, 300, 0, 70_000])
-SMALL = {"rf2": {"trees": 10, "regions": 20, "sweeps": 5}, "combined": {"trees": 10, "sweeps": 5}}
+SMALL = {
+    "rf2": {"trees": 10, "regions": 20, "sweeps": 5},
+    "combined": {"trees": 4, "regions": 20, "sweeps": 2, "region_weight": 1},
+}
 
 
 def scene(seed, shape=(40, 56)):
