@@ -39,7 +39,7 @@ from refimpl.scrf.estimator import ContourForest
 from refimpl.structured.product import ProductSegmenter
 
 PAIR_BALANCE = 0.8  # under 1, since the node terms already favour the rare classes
-REGION_WEIGHTS = 0.0, 0.5, 1.0, 2.0  # joint inference sharpens the beliefs, so more does harm
+REGION_WEIGHTS = 0.0, 2.0, 1.0, 0.5  # in order of preference; joint inference gains from no more
 REGION_GAIN = 0.01  # in mean Jaccard; for less, regions are not worth their time
 
 
