@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any
 
 from refimpl.errors import InputError
-from refimpl.oracle.calling import PortError, Unwritten, guarded_call
+from refimpl.oracle.calling import PortError, PortHung, Unwritten, guarded_call
 from refimpl.oracle.defaults import EXAMPLES, MOST_HANGS
 from refimpl.oracle.operation import Operation
 from refimpl.oracle.operations import OPERATIONS
+from refimpl.oracle.outcome import FAILED, MISSING, PASSED, SKIPPED, Failure, Outcome
 from refimpl.oracle.remote import RemotePort
-from refimpl.oracle.report import FAILED, MISSING, PASSED, SKIPPED, Failure, Outcome, Report
+from refimpl.oracle.report import Report
 from refimpl.oracle.timing import timed
 from refimpl.oracle.trial import Trial
 
@@ -44,7 +45,7 @@ def check(
     names = [only] if isinstance(only, str) else list(OPERATIONS if only is None else only)
     outcomes: list[Outcome] = []
     for operation in [named(name) for name in dict.fromkeys(names)]:
-        if sum(outcome.failure.hung for outcome in outcomes if outcome.failure) >= MOST_HANGS:
+        if keeps_hanging(outcomes):
             status = SKIPPED if hasattr(port, operation.name) else MISSING
             outcomes.append(Outcome(operation.name, operation.equations, status))
             continue
@@ -62,7 +63,9 @@ def check(
         outcomes.append(outcome)
         if progress and outcome.status != MISSING:
             progress(outcome)
-    notes = [SMALL_NOTE] * small + [BYTES_NOTE] * bool(getattr(port, "BYTE_IMAGES", False))
+    notes = [SMALL_NOTE] if small else []
+    if getattr(port, "BYTE_IMAGES", False):
+        notes.append(BYTES_NOTE)
     return Report(outcomes, notes)
 
 
@@ -93,6 +96,10 @@ def named(name: str) -> Operation:
         nearest = get_close_matches(name, OPERATIONS, n=1, cutoff=0)[0]
         raise InputError(f"there is no operation {name!r}; the nearest is {nearest}")
     return OPERATIONS[name]
+
+
+def keeps_hanging(outcomes: Iterable[Outcome]) -> bool:
+    return sum(outcome.failure.hung for outcome in outcomes if outcome.failure) >= MOST_HANGS
 
 
 def trial_of(port: Any, operation: Operation, float32: bool) -> Trial:
@@ -140,6 +147,6 @@ def _with_timing(outcome: Outcome, trial: Trial, seed: int) -> Outcome:
     except PortError as error:
         fault = f"{error}, when it was timed on inputs that it had passed"
         options = [*outcome.options, "--bench", "--seed", str(seed)]
-        failure = Failure([fault], {}, passes_alone=True)
+        failure = Failure([fault], {}, hung=isinstance(error, PortHung), passes_alone=True)
         return replace(outcome, status=FAILED, failure=failure, options=options)
     return replace(outcome, timing=timing)

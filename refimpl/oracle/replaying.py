@@ -10,7 +10,8 @@ from refimpl.errors import InputError
 from refimpl.oracle.checking import named, tried
 from refimpl.oracle.encoding import decode_arguments
 from refimpl.oracle.operation import Operation
-from refimpl.oracle.report import Outcome, Report
+from refimpl.oracle.outcome import Outcome
+from refimpl.oracle.report import Report
 
 
 def replay(port: Any, name: str, arguments: Mapping[str, Any], *, float32: bool = False) -> Report:

@@ -5,7 +5,7 @@ import math
 from refimpl.oracle import reference
 from refimpl.oracle.calling import guarded_call
 from refimpl.oracle.defaults import TIMED_RUNS
-from refimpl.oracle.report import Timing
+from refimpl.oracle.outcome import Timing
 from refimpl.oracle.trial import Trial
 
 

@@ -18,7 +18,7 @@ from refimpl.oracle.compare import Mismatch, precision_of
 from refimpl.oracle.defaults import SHRINK_SECONDS
 from refimpl.oracle.large.cases import SWITCHES, LargeCase
 from refimpl.oracle.operation import Case, Operation
-from refimpl.oracle.report import Failure
+from refimpl.oracle.outcome import Failure
 
 READABLE = 200  # elements; edge cases beyond this come later, for a small failure is easier to read
 

@@ -1,6 +1,6 @@
 """Give the honest example ports the default check, with many seeds. A failure is a false alarm.
 
-python -m tests.benchmarks.oracle_honest [FIRST_SEED [SEEDS [OPERATION ...]]]
+python -m tests.benchmarks.oracle_honest [FIRST_SEED [SEEDS [EXAMPLES [OPERATION ...]]]]
 """
 
 import sys
@@ -29,7 +29,7 @@ class Together(Trial):
         return None
 
 
-def main(first="0", seeds="20", *only):
+def main(first="0", seeds="20", examples=EXAMPLES, *only):
     alarms = 0
     with tempfile.TemporaryDirectory() as folder:
         command = built(Path(folder), CPP_SOURCE, "-O3", "-march=native")
@@ -38,9 +38,9 @@ def main(first="0", seeds="20", *only):
             for seed in range(int(first), int(first) + int(seeds)):
                 for name in only or OPERATIONS:
                     trial = Together(OPERATIONS[name], ports)
-                    if failure := trial.small(EXAMPLES, seed) or trial.large(seed):
+                    if failure := trial.small(int(examples), seed) or trial.large(seed):
                         alarms += 1
-                        print(name, *failure.faults, *failure.input_lines(), sep="\n  ")
+                        print(name, *failure.lines(), sep="\n  ")
                 print(f"after seed {seed}: {alarms} false alarms", flush=True)
     return alarms > 0
 

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.random import RandomState
 
 from refimpl.arrays import Bools, Floats, Ints
-from refimpl.oracle.large.values import fractions
+from refimpl.oracle.large.values import LEVELS, fractions
 from refimpl.rf2.posterior import log_posterior_ratios, log_proposal_ratios
 
 STRONGEST_BOND = 0.875
+FINE_STATES, COARSE_LEVELS = 1000, 32  # a larger field has values that are short in JSON
 FEW_BONDS = 4  # for each node; with half of them tied, clusters have all sizes
 
 
@@ -19,8 +20,9 @@ def symmetric(values: Floats) -> Floats:
 
 def potentials(rng: RandomState, N: int, K: int) -> tuple[Floats, Floats]:
     """`node` and `pair`."""
-    pair = symmetric(rng.randint(-127, 1, size=(N, N, K, K), dtype=np.int8))
-    return -4 * fractions(rng, (N, K)), pair / 128
+    levels = LEVELS if N * K <= FINE_STATES else COARSE_LEVELS
+    pair = symmetric(rng.randint(1 - levels, 1, size=(N, N, K, K), dtype=np.int16))
+    return -4 * fractions(rng, (N, K)), pair / levels
 
 
 def crowded_labels(rng: RandomState, N: int, K: int) -> Ints:

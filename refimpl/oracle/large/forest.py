@@ -68,6 +68,7 @@ def forest_average(rng: RandomState, T: int = 3, L: int = 5, K: int = 3, N: int 
         "a tree deeper than 256": {"N": 281, "depth": 270, "faint": 1},
         "more than 256 nodes": {"N": 701, "depth": 12, "K": 9},
         "more than 256 thresholds on a feature": {"N": 1201, "levels": 1024},
+        "more than 65,536 samples of a class": {"N": 200_001, "K": 2, "depth": 2},
         "large leaves": {"N": 1201, "min_leaf": 261},
     },
     N=LONG,

@@ -21,8 +21,8 @@ from refimpl.rf2 import swcut
 FIELDS = {
     "a field of real size": {"N": 101, "K": 33},
     "a field at the end of annealing": {"N": 101, "K": 5, "coldness": 10},
-    "a temperature at which float32 overflows": {"N": 21, "K": 5, "coldness": 128},
-    "a temperature at which float64 overflows": {"N": 21, "K": 5, "coldness": 2048},
+    "a temperature at which float32 overflows": {"N": 21, "K": 13, "coldness": 128},
+    "a temperature at which float64 overflows": {"N": 21, "K": 13, "coldness": 2048},
 }
 NEAR = 0.1  # a draw lies within this share of the value at which the step would change
 

@@ -18,6 +18,7 @@ from refimpl.oracle.large.values import (
     split_samples,
 )
 
+NARROWLY = 0.005  # a share of the weight; the winner leads by a few tolerances
 IMAGES = {
     "a photo": PHOTO,
     "one long row": {"H": 1, "W": 70_001},
@@ -66,7 +67,11 @@ def split_score(rng: RandomState, N: int = 5, faint: int = 0) -> tuple:
 
 
 @pushed(
-    {"a photo": PHOTO, OFFSET: SQUARE | {"offset": 256}, "1,000 candidates": {"C": 1001}},
+    {
+        "sides of more than 65,536 pixels": {"H": 391, "W": 481, "C": 3},
+        OFFSET: SQUARE | {"offset": 256},
+        "1,000 candidates": {"C": 1001},
+    },
     styles=4,
     **dict.fromkeys(["H", "W", "C"], SHORT),
     window=40,
@@ -82,18 +87,29 @@ def best_split(
 ) -> tuple:
     """Noisy copies of one good split, the best of them last, or in odd styles in the middle.
 
-    In style 1 they differ only at the image's far end. In style 2 the gain alone decides.
+    In style 1 they differ only at the image's far end. In styles 2 and 3, one split has the best
+    gain and another the best coherency, and the weight lets one or the other just win.
     """
     node, right = blobs(rng, (H, W), 0.9), blobs(rng, (H, W), 0.5)
     node[-1] = node[:, -1] = True
-    layer = offset + (fractions(rng, (H, W)) + right) / 2
+    rising = np.outer(np.linspace(0.3, 0.8, H), np.linspace(0.3, 0.8, W))
+    speckled = right & (fractions(rng, (H, W)) >= rising * (style > 1))
+    layer = offset + (fractions(rng, (H, W)) + 2 * speckled) / 4
     noise = fractions(rng, (C, H, W)) < np.linspace(0.1, 0.3, C)[:, None, None]
     if style == 1:
         noise[:, : H - 1 - H // 16, :] &= H <= W
         noise[:, :, : W - 1 - W // 16] &= W < H
-    rights, settings = right ^ noise, (window | 1, 0 if style == 2 else 8, 1 / 16)
-    order = split_scores(layer, node, rights, *settings).argsort()
-    return layer, node, rights[np.roll(order, C // 2 * (style % 2))], *settings
+    rights, weight, ridge = right ^ noise, 8.0, 1 / 16
+    if style > 1:
+        rights[-2:] = right, speckled
+        gain, coherent = (
+            np.diff(split_scores(layer, node, rights[-2:], window | 1, each, ridge)).item()
+            for each in (0, np.inf)
+        )
+        if gain > 0 > coherent:
+            weight = gain / -coherent * (1 + NARROWLY if style == 2 else 1 - NARROWLY)
+    order = split_scores(layer, node, rights, window | 1, weight, ridge).argsort()
+    return layer, node, rights[np.roll(order, C // 2 * (style % 2))], window | 1, weight, ridge
 
 
 @pushed(

@@ -23,7 +23,7 @@ WIDEST_PATCH = 40  # a model's label patch has a side of at most 31
 @pushed(
     {
         OFFSET: {"N": 301, "offset": 256},
-        f"{OFFSET}, in a long sum": {"N": LONG, "offset": 256},
+        f"{OFFSET}, in a long sum": {"N": LONG, "K": 1, "offset": 256},
         LONG_SUM: {"N": LONG, "D": 1, "K": 1, "faint": 1},
     },
     N=LONG,

@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from refimpl.oracle.checking import named, tried
-from refimpl.oracle.defaults import MOST_HANGS
+from refimpl.oracle.checking import keeps_hanging, named, tried
+from refimpl.oracle.outcome import MISSING, SKIPPED, Failure, Outcome
 from refimpl.oracle.replaying import stored_as_bytes
-from refimpl.oracle.report import MISSING, SKIPPED, Failure, Outcome, Report
+from refimpl.oracle.report import Report
 from refimpl.oracle.traces.folder import read_stages
 from refimpl.oracle.trial import Trial
 
@@ -36,16 +36,15 @@ def check_trace(
         if arguments is None:
             notes.append(f"stage {stage.name} is left out, as the port takes only byte images")
             continue
-        if sum(outcome.failure.hung for outcome in outcomes if outcome.failure) >= MOST_HANGS:
+        if keeps_hanging(outcomes):
             outcome = Outcome(operation.name, operation.equations, SKIPPED)
         else:
             outcome = tried(port, operation, partial(_attempt, arguments, str(folder)), float32)
         outcomes.append(replace(outcome, stage=stage.name))
         if progress and outcome.status not in (MISSING, SKIPPED):
             progress(outcomes[-1])
-    notes += [
-        f"the first stage that diverges is {each.stage}" for each in outcomes if each.failure
-    ][:1]
+    if diverging := [outcome.stage for outcome in outcomes if outcome.failure]:
+        notes.append(f"the first stage that diverges is {diverging[0]}")
     return Report(outcomes, notes)
 
 

@@ -67,7 +67,8 @@ def compact(value: Any) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "iu":
         low, high = int(array.min(initial=0)), int(array.max(initial=0))
-        return array.astype(np.min_scalar_type(min(low, -high - 1) if low < 0 else high), order="C")
+        extreme = min(low, -high - 1) if low < 0 else high  # a signed type must hold `high` too
+        return array.astype(np.min_scalar_type(extreme), order="C")
     return array.astype(np.float32 if array.dtype.kind == "f" else array.dtype, order="C")
 
 
