@@ -1,11 +1,11 @@
 """Visual words for shape: which way the edges run in each of 3 × 3 blocks, at two scales."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from refimpl.arrays import Array, Floats, Shape
+from refimpl.base.codebooks import learn_codebooks
 from refimpl.base.workers import Workers
 from refimpl.extensions.context.layout import CELLS_IN_A_SCENE
 from refimpl.imaging.colour import as_floats, lab, lightness
@@ -22,9 +22,7 @@ DIRECTIONS = np.linspace(0, 2 * np.pi, 8, endpoint=False, dtype=np.float32)
 
 def learn_words(images: Sequence[Array], seed: int, workers: Workers) -> list[Codebook]:
     """One codebook for each scale of `edge_patterns`."""
-    sample = partial(_sample, -(-SAMPLED_CELLS // len(images)), seed)
-    scales = np.concatenate(workers.map(sample, images, "words"), axis=1)
-    return [Codebook.learn(patterns, WORDS, np.random.default_rng(seed)) for patterns in scales]
+    return learn_codebooks(images, edge_patterns, [WORDS, WORDS], SAMPLED_CELLS, seed, workers)
 
 
 def edge_patterns(image: Array) -> Floats:
@@ -49,9 +47,3 @@ def _blocks(edges: Floats, spacing: int) -> Floats:
     starts = spacing * np.array(list(np.ndindex(3, 3)))
     pattern = np.dstack([padded[y : y + rows, x : x + columns] for y, x in starts])
     return np.sqrt(pattern / (pattern.sum(axis=2, keepdims=True) + FLAT))
-
-
-def _sample(count: int, seed: int, image: Array) -> Floats:
-    patterns = edge_patterns(image)
-    cells = patterns.reshape(2, -1, patterns.shape[-1])
-    return np.random.default_rng(seed).choice(cells, min(count, cells.shape[1]), axis=1)
