@@ -33,7 +33,9 @@ class RandomForestField(BaseRandomForestField):
 
     def find_contours(self, image: Array) -> Floats:
         method = CONTOUR_METHODS[self.contours]
-        return method(seed=self.seed, rgba=False, despeckle=False).contours(image)
+        # Stored models recompute their contours, so SCRF keeps the search they were trained with.
+        search: dict[str, Any] = {"thorough": True} if self.contours == "scrf" else {}
+        return method(seed=self.seed, rgba=False, despeckle=False, **search).contours(image)
 
 
 SEGMENTERS: dict[str, type[Segmenter[Any]]] = {

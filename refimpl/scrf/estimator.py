@@ -66,7 +66,7 @@ class ContourForest(ContourDetector):
     mean_coherency: bool = parameter(True, "eq. 8 has the mean coherency, and not the printed sum")
     ridge: float = parameter(3e-3, "added to each variance in eq. 6", low=1e-9, high=1)
     exhaustive: bool = parameter(False, "score every candidate exactly, as the paper does")
-    thorough: bool = parameter(True, "screen on more pixels, and compare the finalists exactly")
+    thorough: bool = parameter(False, "screen on more pixels, and compare the finalists exactly")
 
     @classmethod
     def as_printed(cls, **parameters: Any) -> Self:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,9 @@ class RegionField(BaseRandomForestField):
 
     def find_contours(self, image: Array) -> Floats:
         method = RefinedContours if self.contours == "refined" else ContourForest
-        return method(seed=self.seed, rgba=False, despeckle=False).contours(image)
+        # Stored models recompute their contours, so SCRF keeps the search they were trained with.
+        search: dict[str, Any] = {"thorough": True} if self.contours == "scrf" else {}
+        return method(seed=self.seed, rgba=False, despeckle=False, **search).contours(image)
 
 
 @dataclass(kw_only=True, eq=False)
