@@ -2,10 +2,11 @@
 
 import ast
 import copy
-import gc
+import inspect
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType
 
 OPERATORS = {
     ast.Add: ast.Sub,
@@ -105,14 +106,14 @@ class Mutant:
         for code in codes:
             codes += [each for each in code.co_consts if isinstance(each, CodeType)]
         (mutated,) = (code for code in codes if code.co_qualname == self.function)
-        (function,) = (
-            each
-            for each in gc.get_objects()
-            if type(each) is FunctionType
-            and each.__code__.co_qualname == self.function
-            and each.__code__.co_filename == str(self.path)
-        )
-        function.__code__ = mutated
+        inspect.unwrap(self._attribute()).__code__ = mutated
+
+    def _attribute(self):
+        """The plain function, from under `property`, `cached_property` or `classmethod`."""
+        found = import_module(f"refimpl.{self.path.parent.name}.{self.path.stem}")
+        for name in self.function.split("."):
+            found = vars(found)[name]
+        return getattr(found, "fget", None) or getattr(found, "func", found)
 
 
 def mutants_of(path):

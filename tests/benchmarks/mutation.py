@@ -7,6 +7,7 @@ changes. It meets the tests that call its function, quickest first, until one fa
 """
 
 import argparse
+import gc
 import multiprocessing
 import os
 import random
@@ -16,10 +17,11 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.benchmarks.mutants import mutants_of
 
@@ -87,6 +89,8 @@ class Trial:
     mutants: list
 
     def pytest_runtestloop(self, session):
+        given(st.integers())(lambda _: None)()  # its first run is slow, so not in every copy
+        gc.freeze()  # or each copy's first collection would copy all the memory
         watched, passed = forked(map, watch, session.items)
         if session.testsfailed:
             pytest.exit("the tests cannot be collected; run pytest to see why")
@@ -116,8 +120,6 @@ def main():
     parser.add_argument("--only", nargs="+", default=[""], help="mutants whose line has such text")
     args = parser.parse_args()
     paths = [path for name in PACKAGES for path in sorted(ROOT.glob(f"refimpl/{name}/*.py"))]
-    for path in paths:
-        import_module(f"refimpl.{path.parent.name}.{path.stem}")
     every = [m for path in paths for m in mutants_of(path) if any(t in str(m) for t in args.only)]
     if not every or args.count < 1:
         parser.error("no mutant is left to draw")
