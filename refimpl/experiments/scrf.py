@@ -43,7 +43,7 @@ DEPARTURES: dict[str, Settings] = {
     },
 }
 THRESHOLDS = 99  # the benchmark's own number, for Table 1
-FEW_IMAGES, FEW_THRESHOLDS = 10, 24  # for sweeps and ablations, which have many rows
+FEW_IMAGES, FEW_THRESHOLDS = 6, 24  # for sweeps and ablations, which have many rows
 
 
 def reproduce(data: Path, workers: Workers, seed: int = 0, as_printed: bool = False) -> list[Table]:
@@ -95,7 +95,7 @@ def sweeps(make: Callable[..., ContourForest], data: Path, workers: Workers) -> 
 
 
 def ablation(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
-    """The exhaustive search takes minutes for each image, so it has a table with only one."""
+    """The exhaustive search takes minutes for each image, so its table has single trees."""
     pairs = _few(_pairs(data, "test"))
     steps = dict(one_at_a_time(DEPARTURES))
 
@@ -108,7 +108,7 @@ def ablation(data: Path, workers: Workers, seed: int = 0) -> list[Table]:
     return [
         table(f"{len(pairs)} test images", [screened, mean, ridge, *rest], pairs),
         table("the same images, with lambda = 0", [mean, ridge], pairs, coherency=0),
-        table(f"image {pairs[0][0].stem} alone", [printed, screened], pairs[:1]),
+        table("the first three of them, with one tree", [printed, screened], pairs[:3], trees=1),
     ]
 
 

@@ -47,7 +47,7 @@ CHANGES = {  # each function, its pipeline, and a change to its result that keep
     "information_gain": (all_predictors, np.negative),
     "gaussian_entropy": (contours, np.exp),
     "log_det_gain": (contours, lambda gain: 100 * gain),
-    "coherency": (contours, np.negative),
+    "coherency": (contours, lambda C: -100 * C),
     "split_score": (contours, np.cos),
     "node_edges": (contours, reversed_last_axis),
     "level_edges": (contours, reversed_last_axis),
@@ -102,10 +102,7 @@ def test_undoing_a_departure_changes_the_contours(parameter):
 
 def test_the_ablations_end_at_the_defaults():
     *_, (_, settings) = one_at_a_time(scrf.DEPARTURES)
-    assert (
-        ContourForest.as_printed(**settings).get_params()
-        == ContourForest(thorough=False).get_params()
-    )
+    assert ContourForest.as_printed(**settings).get_params() == ContourForest().get_params()
     printed, default = StructuredForest.as_printed().get_params(), StructuredForest().get_params()
     differing = {name for name in default if printed[name] != default[name]}
     assert differing == set(structured.DEPARTURES.values())

@@ -61,7 +61,7 @@ def test_as_printed_scores_every_candidate_by_the_sum():
 
 
 def test_a_tiny_image_gets_one_candidate_for_each_pixel():
-    step, forest = np.repeat([[0.0, 1.0]], 25, axis=1), ContourForest(thorough=False)
+    step, forest = np.repeat([[0.0, 1.0]], 25, axis=1), ContourForest()
     assert len(forest.search(forest.layers(step)).rate(np.arange(50))[1]) == 50
     assert np.flatnonzero(forest.contours(step)).tolist() == [24, 25]
 
