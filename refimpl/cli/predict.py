@@ -70,4 +70,5 @@ def _write(model: Segmenter[Any], legend: Legend, image: Array, task: batch.Task
         if path := task.paths.get("priors/*.png"):
             blends = {name: blend(p, np.array(legend.colours)) for name, p in priors.items()}
             pictures = {"image": preview(image)} | blends | {"labels": legend.paint(labels)}
-            write_image(path, panels(pictures, width=320))
+            colours = dict(zip(legend.names, legend.colours))
+            write_image(path, panels(pictures, width=320, legend=colours))

@@ -7,6 +7,14 @@ from refimpl.arrays import Bools, Floats, Ints
 
 SKY, HILL, GRASS, BALL = range(4)
 
+# Each scene's classes by increasing id, with the colours that figures give them.
+BLUE, BROWN, GREEN, RED = (110, 170, 240), (140, 100, 70), (70, 165, 75), (225, 60, 50)
+YELLOW, SLATE = (250, 215, 70), (85, 90, 105)
+LANDSCAPE = {"sky": BLUE, "hill": BROWN, "grass": GREEN, "ball": RED}
+LOOK_ALIKES = {"water": BLUE, "grass": GREEN, "boat": RED, "sheep": YELLOW}
+MEMBRANES = {"cell": (235, 225, 205), "membrane": (120, 60, 160), "organelle": GREEN}
+STREET = {"sky": BLUE, "house": BROWN, "road": SLATE, "car": RED, "pole": YELLOW}
+
 
 def interleaved_mixtures(rng: np.random.Generator, side: int = 128) -> tuple[Floats, Ints]:
     """Fig. 2 of SCRF: a disc of greys 0 and 3 on a ground of greys 1 and 2."""

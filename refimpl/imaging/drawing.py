@@ -11,7 +11,11 @@ from refimpl.arrays import Array, Floats, Ints
 from refimpl.imaging.colour import as_floats, has_white
 from refimpl.imaging.resizing import resize_labels
 
-_GAP, _TITLE_HEIGHT = 8, 20
+Colour = tuple[int, int, int]
+
+FONT_SIZE, LINE_HEIGHT = 13, 16  # in pixels
+LETTER_WIDTH = 7  # a generous mean, so that a layout does not depend on the font's version
+GAP = 8
 SHOWN_PERCENTILES = 0.5, 99.5  # so that a few hot or dead pixels do not set the contrast
 
 
@@ -42,7 +46,7 @@ def preview(image: Array) -> Array:
     return as_picture(((values - low) / (high - low or 1)).clip(0, 1))
 
 
-def display_colour(label: int) -> tuple[int, int, int]:
+def display_colour(label: int) -> Colour:
     """A colour for an id. Hues step by the golden angle, so that near ids look different."""
     red, green, blue = colorsys.hsv_to_rgb((0.58 + label * 0.382) % 1, 0.65, 0.95 - label % 3 * 0.2)
     return round(255 * red), round(255 * green), round(255 * blue)
@@ -78,18 +82,62 @@ def outlined(image: Array, regions: Ints) -> Array:
     return picture
 
 
-def panels(pictures: Mapping[str, Array], columns: int | None = None, width: int = 200) -> Array:
-    """Titled pictures in a grid, each resized to `width`. Titles should be plain ASCII."""
-    cells = [
-        as_picture(resize_labels(p, (max(round(len(p) * width / p.shape[1]), 1), width)))
-        for p in pictures.values()
-    ]
+def dark_lines(edges: Floats) -> Floats:
+    """A contour map as ink on paper, with its strongest contour black."""
+    return 1 - edges / (edges.max() or 1)
+
+
+def at_width(picture: Array, width: int) -> Array:
+    """A picture of the same proportions, whose pixels are repeated or dropped, never mixed."""
+    height = max(round(len(picture) * width / picture.shape[1]), 1)
+    return as_picture(resize_labels(picture, (height, width)))
+
+
+def blank(width: int, height: int) -> tuple[Image.Image, ImageDraw.ImageDraw]:
+    """A white sheet, and a pen for it. The pen's font has ASCII only."""
+    sheet = Image.new("RGB", (width, height), "white")
+    pen = ImageDraw.Draw(sheet)
+    pen.font = ImageFont.load_default(FONT_SIZE)
+    return sheet, pen
+
+
+def panels(
+    pictures: Mapping[str, Array],
+    columns: int | None = None,
+    width: int = 200,
+    legend: Mapping[str, Colour] | None = None,
+) -> Array:
+    """Titled pictures in a grid, each resized to `width`. A title may have several lines."""
+    cells = [(title.split("\n"), at_width(picture, width)) for title, picture in pictures.items()]
     columns = columns or len(cells)
-    step_x, step_y = width + _GAP, max(map(len, cells)) + _TITLE_HEIGHT + _GAP
-    sheet = Image.new("RGB", (columns * step_x + _GAP, -(-len(cells) // columns) * step_y), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)
-    for index, (title, cell) in enumerate(zip(pictures, cells)):
-        left, top = index % columns * step_x + _GAP, index // columns * step_y
-        pen.text((left, top + 3), title, fill="black", font=font)
-        sheet.paste(Image.fromarray(cell), (left, top + _TITLE_HEIGHT))
-    return np.asarray(sheet)
+    rows = []
+    for start in range(0, len(cells), columns):
+        row = cells[start : start + columns]
+        top = max(len(lines) for lines, _ in row) * LINE_HEIGHT + GAP // 2
+        height = top + max(len(cell) for _, cell in row) + GAP
+        sheet, pen = blank(columns * (width + GAP) + GAP, height)
+        for column, (lines, cell) in enumerate(row):
+            left = GAP + column * (width + GAP)
+            for index, line in enumerate(lines):
+                pen.text((left, 2 + index * LINE_HEIGHT), line, "black")
+            sheet.paste(Image.fromarray(cell), (left, top))
+        rows.append(np.asarray(sheet))
+    return with_legend(np.vstack(rows), legend or {})
+
+
+def with_legend(picture: Array, legend: Mapping[str, Colour]) -> Array:
+    """The picture, and below it a swatch of each colour with its name."""
+    if not legend:
+        return picture
+    places, left, top, step = [], GAP, 0, LINE_HEIGHT + GAP // 2
+    for name in legend:
+        length = step + LETTER_WIDTH * len(name) + 2 * GAP
+        if left > GAP and left + length > picture.shape[1]:
+            left, top = GAP, top + step
+        places.append((left, top))
+        left += length
+    sheet, pen = blank(picture.shape[1], top + step + GAP // 2)
+    for (name, colour), (left, top) in zip(legend.items(), places):
+        pen.rectangle((left, top + 2, left + FONT_SIZE, top + 2 + FONT_SIZE), colour, "black")
+        pen.text((left + step, top), name, "black")
+    return np.vstack([picture, np.asarray(sheet)])

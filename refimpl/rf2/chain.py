@@ -68,14 +68,19 @@ Kernel = Callable[[Field, Ints, float, Generator], Move]
 
 
 def swendsen_wang(field: Field, labels: Ints, temperature: float, rng: Generator) -> Move:
-    """One SW-cut step, with all bonds weakened by a random factor between 1/N² and 1.
+    """One SW-cut step."""
+    bonds, bond_draws, draws = step_draws(field, rng)
+    return step(field.node, field.pair, bonds, labels, bond_draws, draws, temperature)
+
+
+def step_draws(field: Field, rng: Generator) -> tuple[Floats, Floats, Floats]:
+    """A step's bonds, all weakened by a random factor between 1/N² and 1, and its uniform draws.
 
     So the chain tries single nodes, parts and whole objects. The factor does not depend on the
     state, and a mixture of steps in detailed balance is in detailed balance.
     """
     bonds = field.bonds * field.bonds.size ** -rng.random()  # log-uniform
-    bond_draws = rng.random(bonds.shape, np.float32)
-    return step(field.node, field.pair, bonds, labels, bond_draws, rng.random(3), temperature)
+    return bonds, rng.random(bonds.shape, np.float32), rng.random(3)
 
 
 def printed_swendsen_wang(field: Field, labels: Ints, temperature: float, rng: Generator) -> Move:

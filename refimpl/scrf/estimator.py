@@ -94,9 +94,18 @@ class ContourForest(ContourDetector):
 
     def paths(self, layers: Floats, workers: Workers | None = None) -> Ints:
         """Grow the forest: the node of each pixel at each depth of each tree, (T, D + 1, H, W)."""
-        seeds = np.random.SeedSequence(self.seed).spawn(self.trees)
-        grow_tree = partial(self._tree, self.search(layers))
-        return np.array((workers or Workers()).map(grow_tree, seeds, "trees"))
+        paths_in_tree = partial(self._paths_in_tree, self.search(layers))
+        return np.array((workers or Workers()).map(paths_in_tree, range(self.trees), "trees"))
+
+    def grow_tree(self, search: Search, index: int) -> tuple[Tree, Ints]:
+        """One of the forest's trees, and the leaf of each pixel, (H, W)."""
+        seed = np.random.SeedSequence(self.seed).spawn(self.trees)[index]
+        search = replace(search, rng=np.random.default_rng(seed))
+        pixels = np.arange(len(search.canvas.origins))
+        tree, leaves = grow(
+            search.canvas, pixels, search, max_depth=self.depth, min_leaf=search.min_leaf
+        )
+        return tree, leaves.reshape(search.shape[:2])
 
     def search(self, layers: Floats, rng: np.random.Generator | None = None) -> Search:
         """The objective that a tree is grown by."""
@@ -131,13 +140,8 @@ class ContourForest(ContourDetector):
     def _edges(self, layers: Floats, workers: Workers) -> Floats:
         return forest_edges(self.paths(layers, workers))
 
-    def _tree(self, search: Search, seed: np.random.SeedSequence) -> Ints:
-        search = replace(search, rng=np.random.default_rng(seed))
-        pixels = np.arange(len(search.canvas.origins))
-        tree, leaves = grow(
-            search.canvas, pixels, search, max_depth=self.depth, min_leaf=search.min_leaf
-        )
-        return pixel_paths(tree, leaves.reshape(search.shape[:2]), self.depth)
+    def _paths_in_tree(self, search: Search, index: int) -> Ints:
+        return pixel_paths(*self.grow_tree(search, index), self.depth)
 
 
 def pixel_paths(tree: Tree, leaves: Ints, depth: int) -> Ints:

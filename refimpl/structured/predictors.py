@@ -62,7 +62,7 @@ class ForestResponse:
         return normalise(fused * np.mean([table.fusion_weights for table in self.tables], axis=0))
 
     def hull(self) -> Floats:
-        grid, p = self._grid, self._voter_likelihood
+        grid, p = self.grid, self._voter_likelihood
         priors = (hull_prior(self._cells[h.voters], p[h.voters], grid) for h in self.hypotheses)
         return resize(self._mixed(priors, grid), self.leaves.shape[1:])
 
@@ -70,7 +70,7 @@ class ForestResponse:
         patches = unified_patches(self.tables, self._voter_leaves)
         centres = patches[:, [self.window**2 // 2]]
         masks = (patches == centres).reshape(-1, self.window, self.window)
-        places, p, shape = self._places, self._voter_likelihood, self.leaves.shape[1:]
+        places, p, shape = self.places, self._voter_likelihood, self.leaves.shape[1:]
         priors = (
             ism_prior(places[h.voters], masks[h.voters], p[h.voters], h.support, shape)
             for h in self.hypotheses
@@ -83,39 +83,49 @@ class ForestResponse:
 
     @cached_property
     def hypotheses(self) -> list[Hypothesis]:
+        return find_hypotheses(self.voting_likelihood, self.votes, self.grid, self.peaks)
+
+    @cached_property
+    def votes(self) -> Floats:
+        """p(v | x) of the voters at `places`, averaged over the trees, as `cast_votes` gives it."""
         reached = list(zip(self.tables, self._voter_leaves))
         offsets = np.hstack([table.votes[leaf] for table, leaf in reached])
         weights = np.hstack([table.vote_weights[leaf] for table, leaf in reached]) / len(reached)
-        votes = cast_votes(self._cells, (offsets + CELL // 2) // CELL, weights, self._grid)
-        likelihood = self._voter_likelihood
-        if self.balance_peaks:  # common classes would take every peak by sheer numbers
-            likelihood = likelihood * (1 / np.sqrt(np.maximum(self.tables[0].prior, RAREST)))
-        return find_hypotheses(likelihood, votes, self._grid, self.peaks)
+        return cast_votes(self._cells, (offsets + CELL // 2) // CELL, weights, self.grid)
+
+    @cached_property
+    def voting_likelihood(self) -> Floats:
+        """p(y | x) in eq. 7, (N, K). Unbalanced, common classes take every peak by numbers."""
+        if not self.balance_peaks:
+            return self._voter_likelihood
+        return self._voter_likelihood * (1 / np.sqrt(np.maximum(self.tables[0].prior, RAREST)))
 
     def _mixed(self, priors: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
         strengths = np.array([h.strength for h in self.hypotheses], np.float32)
         return mix_hypotheses(priors, strengths, (*shape, self._voter_likelihood.shape[1]))
 
     @cached_property
-    def _grid(self) -> tuple[int, int]:
+    def grid(self) -> tuple[int, int]:
+        """The shape of the Hough space, in cells."""
         return math.ceil(self.leaves.shape[1] / CELL), math.ceil(self.leaves.shape[2] / CELL)
 
     @cached_property
     def _cells(self) -> Ints:
-        return np.indices(self._grid).reshape(2, -1).T
+        return np.indices(self.grid).reshape(2, -1).T
 
     @cached_property
-    def _places(self) -> Ints:
+    def places(self) -> Ints:
+        """The pixels that vote, (N, 2): one in each cell."""
         return np.minimum(self._cells * CELL + CELL // 2, np.subtract(self.leaves.shape[1:], 1))
 
     @cached_property
     def _voter_leaves(self) -> Ints:
-        return self.leaves[:, *self._places.T]
+        return self.leaves[:, *self.places.T]
 
     @cached_property
     def _voter_likelihood(self) -> Floats:
         if self.small_base:
-            return self.small[*self._places.T]
+            return self.small[*self.places.T]
         return forest_average([table.likelihood for table in self.tables], self._voter_leaves)
 
 
