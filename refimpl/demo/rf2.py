@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from refimpl.api import RandomForestField
 from refimpl.arrays import Array, Floats
 from refimpl.demo import Figure
-from refimpl.demo.scenes import landscape
-from refimpl.imaging.drawing import paint, palette, panels
+from refimpl.demo.scenes import LANDSCAPE, landscape
+from refimpl.explain.regions import regions_of
+from refimpl.imaging.drawing import blank
 from refimpl.rf2.bounds import error_probability, node_rate, pair_rate
-from refimpl.rf2.chain import cooling, run_chain
 
 
 def figures() -> Iterator[Figure]:
@@ -23,23 +22,18 @@ def chain_at_work() -> Figure:
     """Every object starts with a wrong label, which a cluster can put right in one step."""
     rng = np.random.default_rng(0)
     *training, (image, mask) = (landscape(rng) for _ in range(4))
-    model = RandomForestField(trees=30, regions=30, ancestry=0, bonds="agreement").fit(
-        *zip(*training)
-    )
-    graph, votes, field = model.image_field(model.working_image(image))
-    wrong = (field.node.argmax(axis=1) + 1) % len(votes.classes)
-    trace = run_chain(field, cooling(1000), rng, start=wrong)
+    model = RandomForestField(trees=30, regions=20, ancestry=0, bonds="agreement")
+    regions = regions_of(model.fit(*zip(*training)), image, LANDSCAPE)
+    wrong = (regions.field.node.argmax(axis=1) + 1) % len(regions.votes.classes)
+    chain = regions.chain(500, start=wrong)
 
-    pictures = {"input": image, "finest regions": paint(graph.finest)}
-    for step in (0, 10, 30, 100, 300, 1000):
-        labels = graph.paint(votes.classes[trace.labels[step]])
-        title = f"step {step}: log p = {trace.log_posterior[step]:.0f}"
-        pictures[title] = paint(labels, palette(len(model.classes)))
+    labels = regions.graph.paint(regions.votes.classes[chain.states[-1]])
+    largest = max(step.cluster.sum() for step in chain.accepted)
     caption = (
-        f"RF2: SW-cut relabels up to {trace.moved_sizes().max()} of {len(field.node)} regions in "
-        f"one step, and ends with {(labels == mask).mean():.0%} of the pixels right"
+        f"RF2: SW-cut relabels up to {largest} of {len(wrong)} regions in one step, and ends with "
+        f"{(labels == mask).mean():.0%} of the pixels right"
     )
-    return Figure("rf2-chain", panels(pictures, columns=4), caption)
+    return Figure("rf2-chain", np.asarray(chain.picture()), caption)
 
 
 def error_curve() -> Figure:
@@ -56,16 +50,15 @@ def error_curve() -> Figure:
 def _plot(x: Floats, y: Floats, x_name: str, y_name: str) -> Array:
     """A curve on a grid from 0 to the largest x and y."""
     left, top, width, height = 45, 30, 400, 240
-    sheet = Image.new("RGB", (left + width + 20, top + height + 45), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)
+    sheet, pen = blank(left + width + 20, top + height + 45)
     for share in np.linspace(0, 1, 6):
         column, row = left + share * width, top + (1 - share) * height
         pen.line([(column, top), (column, top + height)], "lightgrey")
         pen.line([(left, row), (left + width, row)], "lightgrey")
-        pen.text((column, top + height + 5), f"{share * x.max():.1f}", "black", font, "mt")
-        pen.text((left - 6, row), f"{share * y.max():.1f}", "black", font, "rm")
-    pen.text((left + width / 2, top + height + 24), x_name, "black", font, "mt")
-    pen.text((left, top - 8), y_name, "black", font, "mb")
+        pen.text((column, top + height + 5), f"{share * x.max():.1f}", "black", anchor="mt")
+        pen.text((left - 6, row), f"{share * y.max():.1f}", "black", anchor="rm")
+    pen.text((left + width / 2, top + height + 24), x_name, "black", anchor="mt")
+    pen.text((left, top - 8), y_name, "black", anchor="mb")
     points = zip(left + x / x.max() * width, top + (1 - y / y.max()) * height)
     pen.line(list(points), "royalblue", width=3, joint="curve")
     return np.asarray(sheet)

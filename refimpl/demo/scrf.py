@@ -8,8 +8,11 @@ import numpy as np
 from refimpl.arrays import Floats, Ints
 from refimpl.demo import Figure
 from refimpl.demo.scenes import interleaved_mixtures, landscape
-from refimpl.imaging.drawing import paint, panels
+from refimpl.imaging.drawing import dark_lines, display_colour, paint, panels
 from refimpl.scrf.estimator import ContourForest
+
+FEW_TREES = 4  # on a scene this simple, they draw what the paper's 12 do
+CLUSTERS = 4  # the landscape has four classes
 
 
 def figures() -> Iterator[Figure]:
@@ -35,34 +38,37 @@ def accuracy(sides: Ints, mask: Ints) -> float:
 def mixtures() -> Figure:
     image, mask = interleaved_mixtures(np.random.default_rng(0))
     plain, coherent = one_split(image, 0), one_split(image, 8)
+    pictures = {"input": image, "lambda = 0": paint(plain), "lambda = 8": paint(coherent)}
+    legend = {"left child": display_colour(0), "right child": display_colour(1)}
     return Figure(
         "scrf-mixtures",
-        panels({"input": image, "lambda = 0": paint(plain), "lambda = 8": paint(coherent)}),
+        panels(pictures, legend=legend),
         f"SCRF Fig. 2: one split labels {accuracy(plain, mask):.0%} of the pixels rightly at "
         f"lambda = 0, and {accuracy(coherent, mask):.0%} at lambda = 8",
     )
 
 
 def contour_stages(image: Floats) -> Figure:
-    tree, forest = ContourForest(trees=1), ContourForest()
+    tree, forest = ContourForest(trees=1), ContourForest(trees=FEW_TREES)
+    nodes, leaves = np.unique(tree.segmentations(image)[0], return_inverse=True)
+    greys = np.repeat(np.linspace(30, 225, CLUSTERS)[:, None], 3, axis=1).astype(np.uint8)
     stages = {
         "input": image,
-        "one tree's leaves": paint(tree.segmentations(image)[0]),
+        "one tree's leaves": paint(leaves.reshape(image.shape[:2])),
         "its contours": dark_lines(tree.contours(image)),
-        "the forest's contours": dark_lines(forest.contours(image)),
-        "spectral clusters": paint(forest.clusters(image, 4)),
+        f"the contours of {FEW_TREES} trees": dark_lines(forest.contours(image)),
+        "their spectral clusters": paint(forest.clusters(image, CLUSTERS), greys),
     }
-    return Figure("scrf-stages", panels(stages), "SCRF Fig. 3: from one tree to a contour map")
+    legend = {f"leaf {node}": display_colour(index) for index, node in enumerate(nodes)}
+    legend |= {f"cluster {index}": tuple(grey) for index, grey in enumerate(greys.tolist())}
+    picture = panels(stages, width=176, legend=legend)
+    return Figure("scrf-stages", picture, "SCRF Fig. 3: from one tree to a contour map")
 
 
 def coherency_sweep(image: Floats) -> Figure:
-    sweep = {
-        f"lambda = {weight}": dark_lines(ContourForest(coherency=weight).contours(image))
-        for weight in (0, 8, 16, 32, math.inf)
-    }
+    pictures = {"input": image}
+    for weight in (0, 8, 16, 32, math.inf):
+        forest = ContourForest(trees=FEW_TREES, coherency=weight)
+        pictures[f"lambda = {weight}"] = dark_lines(forest.contours(image))
     caption = "SCRF Fig. 5: as lambda grows, texture fades and outlines stay"
-    return Figure("scrf-sweep", panels({"input": image} | sweep, columns=3), caption)
-
-
-def dark_lines(edges: Floats) -> Floats:
-    return 1 - edges / edges.max()
+    return Figure("scrf-sweep", panels(pictures, columns=3, width=240), caption)
