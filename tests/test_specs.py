@@ -3,12 +3,23 @@
 import ast
 import pkgutil
 import re
-from pathlib import Path
 
 import pytest
+from PIL import Image
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "specs").glob("*.md"))]
+from refimpl.oracle.operations import OPERATIONS
+from specs.photo import photo_figure
+from specs.refresh import (
+    FIGURES,
+    PAGES,
+    QUOTE,
+    ROOT,
+    demo_figures,
+    has_drifted,
+    shown_figures,
+    with_fresh_quotes,
+)
+
 ITEMS = [
     *(f"[SCRF eq. {number}]" for number in range(1, 13)),
     *(f"[Structured eq. {number}]" for number in range(1, 15)),
@@ -26,6 +37,11 @@ def definitions(path):
     return [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?s)```.*?```", "", page.read_text("utf-8")))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def module_name(path):
     return ".".join(path.relative_to(ROOT).with_suffix("").parts)
 
@@ -37,13 +53,11 @@ TAGGED = {
     for node in definitions(path)
     for tag in re.findall(TAG, ast.get_docstring(node) or "")
 }
-ROWS = [
-    (row[1], row[0])
-    for paper in ("scrf", "structured", "rf2")
-    for row in re.finditer(
-        rf"(?m)^\| ({TAG}) \|.*", (ROOT / f"specs/{paper}.md").read_text("utf-8")
-    )
-]
+CHAPTERS = {
+    name: (ROOT / f"specs/{name}.md").read_text("utf-8")
+    for name in ("forest", "scrf", "structured", "rf2")
+}
+BOOK = "".join(CHAPTERS.values())
 
 
 def test_all_35_numbered_items_have_a_tagged_function():
@@ -51,12 +65,52 @@ def test_all_35_numbered_items_have_a_tagged_function():
     assert {tag for tag, _ in TAGGED} == set(ITEMS)
 
 
-def test_tags_and_tables_agree_in_both_directions():
-    assert {(tag, name) for tag, row in ROWS for name in re.findall(FUNCTION, row)} == TAGGED
+def test_the_chapters_quote_every_tagged_function():
+    quoted = {
+        f"{module_name(ROOT / path)}.{name}"
+        for path, names in QUOTE.findall(BOOK)
+        for name in names.split(", ")
+    }
+    assert {name for _, name in TAGGED} - quoted == set()
 
 
-def test_every_row_names_a_test():
-    assert [tag for tag, row in ROWS if not re.search(TEST, row)] == []
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_quoted_source_is_current(page):
+    text = page.read_text("utf-8")
+    assert text == with_fresh_quotes(text), "run python -m specs.refresh --quotes"
+
+
+def test_a_stale_quote_is_renewed():
+    stale = "```python\n# refimpl/forest/splits.py: goes_right\nreturn response > threshold\n```"
+    fresh = with_fresh_quotes(stale)
+    assert fresh.endswith('"""\n    return response >= threshold\n```')
+    assert ">>>" not in fresh
+
+
+def test_the_demo_draws_the_stored_figures_and_every_figure_has_a_source():
+    drawn, stored = demo_figures(), {path.name for path in FIGURES.iterdir()}
+    assert [name for name in stored & set(drawn) if has_drifted(name, drawn[name])] == []
+    assert stored == shown_figures() | {"photo.jpg"}
+    saved = re.findall(r'\.save(?:_gif)?\("([\w.-]+)"\)', BOOK)
+    assert stored - set(drawn) == {*saved, "photo.jpg"}
+
+
+def test_the_readmes_picture_is_current():
+    pytest.importorskip("skimage")
+    assert not has_drifted("photo.jpg", photo_figure())
+
+
+def test_a_changed_panel_is_drift():
+    with Image.open(FIGURES / "scrf-mixtures.png") as stored:
+        changed = stored.copy()
+    assert not has_drifted("scrf-mixtures.png", changed)
+    changed.paste("white", (480, 80, 540, 140))
+    assert has_drifted("scrf-mixtures.png", changed)
+
+
+def test_the_chapters_set_every_stub_of_the_course_in_its_order():
+    lines = re.findall(r"(?m)^\*\*Course:\*\*.*", BOOK)
+    assert re.findall(r"`(\w+)`", "".join(lines)) == list(OPERATIONS)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -67,8 +121,10 @@ def test_what_a_page_names_exists(page):
     for name in re.findall(FUNCTION, text):
         if not name.startswith(("refimpl.oracle", "refimpl.json")):
             assert pkgutil.resolve_name(name)
-    for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", text):
-        assert (page.parent / link).exists()
+    for link, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
+        target = page.parent / (link or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
 LAYERS = [
@@ -79,6 +135,7 @@ LAYERS = [
     {"scrf", "structured", "rf2"},
     {"extensions"},
     {"api"},
+    {"explain"},
     {"demo"},
     {"oracle", "experiments"},
     {"cli"},
