@@ -11,6 +11,7 @@ from refimpl.imaging.drawing import FONT_SIZE, GAP, LINE_HEIGHT, Colour, at_widt
 
 Place = tuple[float, float] | Array  # (row, column), in the pixels of the picture as it was given
 
+LEFT_OUT = 255, 248, 215  # the tint of what is not in a spotlight
 MOST_BARS = 8  # more would not fit beside a picture
 
 
@@ -47,17 +48,20 @@ class Marked:
 
 def faded(picture: Array) -> Array:
     """A picture (H, W, 3) in pale greys, for marks to stand out on."""
-    return np.repeat(205 + picture.mean(axis=2, keepdims=True) / 6, 3, axis=2).astype(np.uint8)
+    return np.repeat(223 + picture.mean(axis=2, keepdims=True) / 8, 3, axis=2).astype(np.uint8)
 
 
 def spotlight(picture: Array, member: Bools) -> Array:
-    """A picture in which all but the members are faded."""
-    return np.where(member[..., None], picture, faded(picture))
+    """A picture in which all but the members are faded, and tinted, as grey would hide in grey."""
+    tinted = (faded(picture) * (np.array(LEFT_OUT) / 255)).astype(np.uint8)
+    return np.where(member[..., None], picture, tinted)
 
 
 def bars(distribution: Floats, classes: Classes) -> Array:
     """A bar for each class of a distribution (K,), or for the likeliest if there are many."""
     shown = np.sort(np.argsort(-distribution, kind="stable")[:MOST_BARS])
+    if len(distribution) > MOST_BARS:
+        shown = shown[distribution[shown] > 0]
     step, left, longest = LINE_HEIGHT + GAP, 70, PANEL - 105
     sheet, pen = blank(PANEL, len(shown) * step + GAP)
     for row, label in enumerate(shown):

@@ -30,6 +30,8 @@ from refimpl.rf2.graph import FAR, NESTED, RELATIONS, SELF, TOUCHING, RegionGrap
 from refimpl.rf2.potentials import LeafCounts
 
 WIDE = 296  # the width of a panel, so that three fit across a page
+ALL_NUMBERED = 14  # with more finest regions, only the large ones have room for their number
+MOST_COLUMNS = 7  # the classes that fit on a line of text
 RELATION_NAMES = {SELF: "the region", NESTED: "nested", TOUCHING: "touching", FAR: "far"}
 RELATION_COLOURS = np.array([MARK, (250, 170, 30), (40, 130, 220), GREY], np.uint8)
 
@@ -80,10 +82,12 @@ class Regions(View):
         finest, relations = self.graph.finest, self.graph.relations[self._checked(region)]
         numbered = Marked(outlined(self.working_picture, finest), WIDE)
         related = Marked(outlined(RELATION_COLOURS[relations][finest], finest), WIDE)
-        for each in range(self.graph.members.shape[1]):
+        count = self.graph.members.shape[1]
+        for each in range(count):
             depth = ndimage.distance_transform_edt(np.pad(finest == each, 1))[1:-1, 1:-1]
-            for marked in numbered, related:
-                marked.text(np.argwhere(depth == depth.max())[0], str(each))
+            if count <= ALL_NUMBERED or depth.max() * numbered.zoom >= GAP:
+                for marked in numbered, related:
+                    marked.text(np.argwhere(depth == depth.max())[0], str(each))
         pictures = {
             "the finest regions": numbered.array,
             f"how they lie to region {region}": related.array,
@@ -113,7 +117,7 @@ class Regions(View):
         for part in np.flatnonzero(contains.any(axis=0)):
             below, above = places[part], places[contains[:, part].argmax()]
             sheet.line(below, (above[0], below[1]), above, colour=BLACK, width=1)
-        has_room = finest * LINE_HEIGHT <= WIDE
+        has_room = finest <= ALL_NUMBERED
         for region, place in enumerate(places):
             sheet.dot(place, tuple(RELATION_COLOURS[relations[region]]), 10 if has_room else 3)
             if has_room:
@@ -149,9 +153,10 @@ class RegionPair(View):
         return self.regions.votes.pair_counts[RELATIONS.index(self._relation)][self.i, self.j]
 
     def __str__(self) -> str:
-        names = self.regions.classes.names
-        rows = [(f"Φ of region {r}", phi) for r, phi in zip((self.i, self.j), self.phi)]
-        rows += [(f"Ψ, if {self.i} is {name}", psi) for name, psi in zip(names, self.psi)]
+        shown = np.sort(np.argsort(-self.phi.sum(axis=0), kind="stable")[:MOST_COLUMNS])
+        names, psi = self.regions.classes[shown].names, self.psi[np.ix_(shown, shown)]
+        rows = [(f"Φ of region {r}", phi[shown]) for r, phi in zip((self.i, self.j), self.phi)]
+        rows += [(f"Ψ, if {self.i} is {name}", counts) for name, counts in zip(names, psi)]
         margin, width = max(len(title) for title, _ in rows), max(6, *map(len, names)) + 1
         lines = [self._summary, " " * margin + "".join(name.rjust(width) for name in names)]
         lines += [t.ljust(margin) + "".join(f"{n:{width}.0f}" for n in row) for t, row in rows]

@@ -10,12 +10,12 @@ from PIL import Image
 
 from refimpl.arrays import Array, Bools, Floats, Ints, record
 from refimpl.errors import InputError
-from refimpl.explain.marks import spotlight
+from refimpl.explain.marks import LEFT_OUT, spotlight
 from refimpl.explain.view import Classes, View, checked_index, working_pixel
 from refimpl.explain.words import Channels
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.tree import Tree
-from refimpl.imaging.drawing import GAP, LETTER_WIDTH, LINE_HEIGHT, at_width, blank
+from refimpl.imaging.drawing import GAP, LETTER_WIDTH, LINE_HEIGHT, at_width, blank, with_legend
 from refimpl.imaging.resizing import resize_labels
 
 THUMBNAIL = 104  # the width of a node's picture, so that eight fit across a page
@@ -97,7 +97,8 @@ class TreeView(View):
                 fork = end_y - BRANCH + GAP
                 pen.line([(x, y + 2), (x, fork), (end_x, fork), (end_x, end_y - 2)], "grey")
                 pen.text((end_x + 4, fork + 2), answer, "grey")
-        return sheet
+        legend = {"not in the node": LEFT_OUT} if self.samples else {}
+        return Image.fromarray(with_legend(np.asarray(sheet), legend))
 
     def _place(
         self, node: int, level: int, depth: int, slot: int, places: dict[int, tuple[float, int]]
