@@ -57,13 +57,13 @@ def evened(
     """`node`, changed so that the labels are about equally good for the cluster at temperature 1.
 
     In a large field one label would otherwise win by so much that no wrong term could matter.
-    With `stay`, the cluster's own label is the best, as it is when annealing has settled.
+    With `stay`, the cluster's own label is the best, as when annealing has settled; else the worst.
     """
     node, pair, bonds = field
     K = node.shape[1]
     lead = log_posterior_ratios(node, pair, labels, cluster)
     lead += temperature * log_proposal_ratios(bonds, labels, cluster, K)
     wanted = rng.uniform(-1, 1, K)
-    wanted[labels[cluster.argmax()]] += 2 * stay
+    wanted[labels[cluster.argmax()]] = 2 if stay else -1
     change = (wanted - lead) / cluster.sum()
     return np.float32(node + cluster[:, None] * change).astype(float)
