@@ -17,6 +17,7 @@ from refimpl.oracle.traces.watching import Watchers
 from refimpl.scrf.coherency import printed_split_score
 from refimpl.scrf.edges import forest_edges
 from refimpl.scrf.estimator import ContourForest
+from refimpl.scrf.node import Node
 from refimpl.scrf.search import UNIT, Search
 
 MOST_NODES, MOST_FINALISTS = 31, 8  # a whole tree of the paper's depth; each costs a whole image
@@ -34,6 +35,7 @@ class ScrfRecording(Recording):
             bilateral: partial(self.add, "bilateral"),
             ContourForest.layers: self.layers,
             Search.draw_candidates: self.drawn,
+            Search.screen: self.weighed,
             Search.exact_scores: self.weighed,
             Search.rate: self.rated,
             grow: self.grown,
@@ -48,28 +50,30 @@ class ScrfRecording(Recording):
         self.candidates = tests
 
     def weighed(
-        self, scores: Floats, search: Search, node: object, tests: object, weight: float
+        self, scores: object, search: Search, node: Node, tests: object, weight: float, *_: object
     ) -> None:
         self.weight = weight
 
     def rated(self, rated: tuple[SplitTests, Floats], search: Search, pixels: Ints) -> None:
-        """The best of the allowed candidates that were scored exactly, the winner first."""
+        """The allowed finalists, the winner first. One that won on an estimate is scored now."""
         tests, scores = rated
         best = np.argsort(-scores, kind="stable")[: min(MOST_FINALISTS, np.isfinite(scores).sum())]
         if self.trees or self.nodes == MOST_NODES or not len(best):
             return
+        node = Node(pixels, search.shape[:2])
+        exact = search.exact_scores(node, tests[best], self.weight)
+        if not np.isfinite(exact).all():  # an estimate saw a gain where there is none
+            return
         self.nodes += 1
-        node = np.zeros(search.shape[:2], bool)
-        node.flat[pixels] = True
         # The printed eq. 8 has a sum, which is the mean times the number of pixels.
         weight = self.weight * (len(pixels) if search.split_score is printed_split_score else 1)
         settings = search.window, weight, search.ridge
         finalists, drawn = vars(_in_units(tests[best])), vars(_in_units(self.candidates))
         self.add(
             "candidate_scores",
-            scores[best],
+            exact,
             self.image,
-            node,
+            node.mask,
             *settings,
             *finalists.values(),
             **drawn,
