@@ -25,7 +25,7 @@ from refimpl.rf2.region_forest import RegionModel
 from refimpl.rf2.samples import ImageExamples
 
 COLUMNS = "global_recall", "average_recall", "average_jaccard"
-ABLATION_STRIDE = 8  # the printed sampler is slow, so the ablation takes every eighth test image
+ABLATION_STRIDE = 4  # the printed sampler is slow, so the ablation takes every fourth test image
 DEPARTURES: dict[str, Settings] = {
     "corrected sampler, 5 sweeps": {"sampler": "corrected", "sweeps": 5},
     "start from the node terms": {"start": "nodes"},
