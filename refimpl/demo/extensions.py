@@ -45,8 +45,8 @@ def overview() -> Figure:
 def learning() -> Figure:
     rng = np.random.default_rng(0)
     scenes = [
-        ("street", STREET, [street(rng, (120, 160)) for _ in range(9)]),
-        ("micrograph", MEMBRANES, [membranes(rng, 128) for _ in range(4)]),
+        ("street", STREET, [street(rng, (120, 160)) for _ in range(7)]),
+        ("micrograph", MEMBRANES, [membranes(rng, 128) for _ in range(3)]),
     ]
     rows, scores = [], []
     for name, classes, ((image, mask), *training) in scenes:

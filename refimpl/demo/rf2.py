@@ -21,8 +21,8 @@ def figures() -> Iterator[Figure]:
 def chain_at_work() -> Figure:
     """Every object starts with a wrong label, which a cluster can put right in one step."""
     rng = np.random.default_rng(0)
-    *training, (image, mask) = (landscape(rng) for _ in range(4))
-    model = RandomForestField(trees=30, regions=20, ancestry=0, bonds="agreement")
+    *training, (image, mask) = (landscape(rng) for _ in range(3))
+    model = RandomForestField(trees=15, regions=20, ancestry=0, bonds="agreement")
     regions = regions_of(model.fit(*zip(*training)), image, LANDSCAPE)
     wrong = (regions.field.node.argmax(axis=1) + 1) % len(regions.votes.classes)
     chain = regions.chain(500, start=wrong)

@@ -12,7 +12,7 @@ from refimpl.structured.estimator import StructuredForest
 
 def figures() -> Iterator[Figure]:
     rng = np.random.default_rng(0)
-    images, masks = zip(*(look_alikes(rng, at_sea=index % 2 == 0) for index in range(16)))
+    images, masks = zip(*(look_alikes(rng, at_sea=index % 2 == 0) for index in range(8)))
     model = StructuredForest(predictors=("local", "small", "hull", "global")).fit(images, masks)
     image, mask = look_alikes(rng, at_sea=True)
 
