@@ -127,7 +127,8 @@ def main():
     print(f"{len(sample)} of {len(every)} mutants, seed {args.seed}")
     folders = [str(ROOT / top / name) for top in ("refimpl", "tests") for name in PACKAGES]
     options = ["-qq", "--capture=no", "--tb=no", "--hypothesis-profile=unshrunk", "-k", LEFT_OUT]
-    return pytest.main([*folders, *options, "-p", "no:cacheprovider"], [Trial(sample)])
+    options += ["--disable-warnings", "-p", "no:cacheprovider"]
+    return pytest.main([*folders, *options], [Trial(sample)])
 
 
 if __name__ == "__main__":

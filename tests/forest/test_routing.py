@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from refimpl import InputError
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.gains import covariance
+from refimpl.forest.gains import covariance, entropy, gaussian_entropy
 from refimpl.forest.histograms import global_labels, leaf_histograms, one_hot, side_sums
 from refimpl.forest.splits import KINDS, VALUE
 from refimpl.forest.tree import Tree, forest_average
@@ -36,10 +36,13 @@ def test_a_child_that_is_its_parent_or_no_node_is_refused(children):
         Tree(tests, np.array([children, [1, 1], [2, 2]]))
 
 
-def test_small_images_share_a_shelf_so_that_the_canvas_wastes_nothing():
-    images = [np.ones((*shape, 1)) for shape in [(1, 2), (3, 2), (4, 4), (1, 2), (3, 2)]]
-    canvas = Canvas.of_images(images, [image[..., 0] > 0 for image in images], margin=0)
-    assert canvas.values.size == len(canvas.origins) == len(set(canvas.origins))
+def test_small_images_share_a_shelf_so_that_the_canvas_wastes_little():
+    """With its margin, the largest image fills a shelf 6 wide. The next two in height share one."""
+    shapes = [(1, 1), (3, 1), (4, 4), (2, 1)]
+    images = [np.ones((*shape, 1)) for shape in shapes]
+    canvas = Canvas.of_images(images, [image[..., 0] > 0 for image in images], margin=1)
+    assert canvas.values.shape == (6 + 5 + 3, 6, 1)
+    assert len(set(canvas.origins)) == sum(image.size for image in images)
 
 
 @given(rngs, st.integers(1, 4))
@@ -81,3 +84,11 @@ def test_a_leaf_counts_its_classes_and_averages_its_images(rng):
         assert counts[leaf].tolist() == [labels[leaves == leaf].tolist().count(y) for y in range(4)]
         relative = sum(shares[images[leaves == leaf]]) / sum(shares)
         assert means[leaf] == pytest.approx(loops.normalised(relative))
+
+
+@given(rngs, st.integers(1, 3))
+def test_entropies_take_batches_and_weights_of_any_size(rng, m):
+    roots, weights = rng.normal(size=(4, m, m + 2)), rng.random((4, m)) / m
+    spreads = roots @ roots.swapaxes(1, 2)
+    assert gaussian_entropy(spreads) == pytest.approx([*map(loops.gaussian_entropy, spreads)])
+    assert entropy(weights) == pytest.approx([*map(loops.entropy, weights)])

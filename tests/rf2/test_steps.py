@@ -10,8 +10,9 @@ from scipy.special import softmax
 
 from refimpl.errors import InputError
 from refimpl.rf2 import chain
+from refimpl.rf2.bounds import error_probability, error_rate
 from refimpl.rf2.chain import CORRECTED, GIBBS, PRINTED, Field, greedy_icm, run_chain
-from refimpl.rf2.printed import printed_step
+from refimpl.rf2.printed import printed_log_posterior, printed_step
 from refimpl.rf2.swcut import choose, jumps, step
 from specs.ports import loops
 from tests.drawn import given_few, rngs, spy
@@ -168,3 +169,32 @@ def test_one_bad_value_in_a_field_is_found(name, value, cause):
     array[0, 1] = array[1, 0] = value
     with pytest.raises(InputError, match=cause):
         replace(field, **{name: array})
+
+
+def test_a_node_that_is_its_own_neighbour_is_refused():
+    field = random_field(3, 2)
+    field.pair[1, 1, 0, 0] = 1
+    with pytest.raises(InputError, match="lopsided"):
+        replace(field)
+
+
+def test_gibbs_takes_potentials_that_would_overflow():
+    field = Field(np.array([[-1e4, 1e4]]), np.zeros((1, 1, 2, 2)), np.zeros((1, 1)))
+    move = chain.gibbs(field, np.zeros(1, int), 1, np.random.default_rng(0))
+    assert move.labels.tolist() == [1]
+
+
+@given_few(rngs)
+def test_as_printed_eq_1_is_the_posterior_with_its_pair_terms_squared(rng):
+    field, labels = drawn_field(rng), rng.integers(3, size=(2, 3, 5))
+    expected = [[loops.log_posterior(field.node, 2 * field.pair, y) for y in row] for row in labels]
+    np.testing.assert_allclose(printed_log_posterior(field.node, field.pair, labels), expected)
+
+
+@given_few(rngs)
+def test_the_error_rate_and_its_theorem_equal_the_loops(rng):
+    Z, W = rng.choice([0.5, 1, 2], (2, 3, 8, 2))
+    assert error_rate(Z, W).tolist() == [*map(loops.error_rate, Z, W)]
+    a, b = rng.exponential(size=2)
+    assert error_probability(a, b) == pytest.approx(loops.error_probability(a, b))
+    assert error_probability(np.geomspace(1e-30, 1e-10, 999), 1).max() <= 1

@@ -219,3 +219,25 @@ def test_the_settings_choose_the_search_its_length_and_its_start(annealing, monk
         (15, "printed_swendsen_wang", [0] * 5),
         (15, "swendsen_wang", field.node.argmax(axis=1).tolist()),
     ]
+
+
+def test_a_mask_teaches_as_the_boxes_of_its_pieces_do():
+    mask = np.array([0, -1, 1])[STRIPES.finest]
+    found = boxes.mask_box_labels(STRIPES, mask, 2)
+    assert found[:3].astype(int).tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize("weight", [0, 0.5])
+def test_a_field_has_the_ancestors_evidence_just_if_that_has_weight(weight):
+    image = np.kron([[0, 0.5, 1]], np.ones((6, 6)))
+    model = RandomForestField(trees=1, regions=3, ancestry=weight, scale="native")
+    model.fit_boxes([image], [[(0, 0, 6, 6, 1)]])
+    assert (model.learned.discriminant is not None) == bool(weight)
+    graph, votes, field = model.image_field(model.working_image(image))
+    assert np.allclose(field.node, model.field(graph, votes).node) == (not weight)
+
+
+def test_boxes_are_learned_at_the_scale_that_is_set():
+    model = RandomForestField(trees=1, regions=3, scale="fit")
+    model.fit_boxes([np.eye(16)], [[(0, 0, 6, 6, 1)]])
+    assert model.working_image(np.eye(32)).shape[:2] == (16, 16)

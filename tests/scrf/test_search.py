@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from refimpl import ContourForest
 from refimpl.forest.grower import Nodes
 from refimpl.scrf import search as module
+from refimpl.scrf.coherency import printed_split_score, split_score
 from refimpl.scrf.node import Node
 from refimpl.scrf.search import UNIT
 from specs.ports import loops
@@ -39,7 +40,9 @@ def test_an_exhaustive_search_scores_each_candidate_as_the_loops_do(rng, weight,
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "BATCH_PIXELS", batch)
+        batches = spy(patch, module.Search, "exact_scores")
         tests, (scores,) = search(padded)
+    assert all(len(found) == 1 or len(found) * node.box.size <= batch for _, found in batches)
     *probes, bias, threshold = fields_of(tests[0])
     expected = loops.candidate_scores(
         layers, node.mask, 3, weight, 0.01, *probes, bias / UNIT, threshold / UNIT
@@ -61,7 +64,7 @@ def test_a_side_of_exactly_min_leaf_is_allowed():
 
 @given_few(rngs)
 def test_a_screen_on_very_many_samples_gives_the_exact_scores(rng):
-    _, search, node = drawn_search(rng)
+    _, search, node = drawn_search(rng, window=5)
     tests = search.draw_candidates(node)
     exact, (_, estimates) = (
         search.exact_scores(node, tests, 4),
@@ -100,7 +103,8 @@ def test_a_threshold_can_be_any_value_between_the_nodes_responses():
     layers = np.array([[[9], [2], [5]]]) / UNIT
     search = ContourForest(patch=1, candidates=3000, exhaustive=True).search(layers)
     tests = search.draw_candidates(Node(np.array([1, 2]), (1, 3)))
-    assert set(tests.bias) == {2, 3, 4, 5}
+    shares = np.bincount(tests.bias) / 3000  # half of the pairs of pixels are one pixel twice
+    assert shares == pytest.approx(np.array([0, 0, 3, 1, 1, 3]) / 8, abs=0.025)
     found = [set(tests.threshold[tests.kind == kind]) for kind in range(5)]
     assert found == [{2, 3, 4, 5}, set(range(4, 11)), {0}, {0}, {0, 1, 2, 3}]
 
@@ -116,7 +120,24 @@ def test_the_settings_choose_the_screens_and_the_least_leaf():
     def search(shape, **settings):
         return ContourForest(**settings).search(np.zeros((*shape, 1)))
 
+    assert search((2, 3), patch=5).canvas.values.shape == (2 + 4, 3 + 4, 1)
     assert search((321, 481)).min_leaf == 1000 and search((2, 2)).min_leaf == 1
     quick, thorough = search((1, module.TINY_IMAGE), thorough=False), search((2, 2), thorough=True)
     assert (quick.screens, quick.trusts_screens) == (module.QUICK_SCREENS, True)
     assert (thorough.screens, thorough.trusts_screens) == (module.THOROUGH_SCREENS, False)
+
+
+def test_a_node_knows_its_box_and_its_pixels_neighbours():
+    node = Node(np.array([5, 6, 10]), (4, 4))
+    assert node.box.tolist() == [[True, True], [False, True]]
+    partners, in_node = node.partners(node.pixels, np.array([[1, 1, 1], [1, 0, -1]]))
+    assert partners.tolist() == [10, 10, 13] and in_node.tolist() == [True, True, False]
+
+
+@given_few(rngs, st.sampled_from([8, 0, np.inf]))
+def test_eq_8_takes_the_mean_coherency_and_as_printed_the_sum(rng, weight):
+    gains, C = rng.random((2, 3)), rng.random((2, 3, 5))
+    means, sums = split_score(gains, C, weight), printed_split_score(gains, C, weight)
+    for c in np.ndindex(2, 3):
+        assert means[c] == pytest.approx(loops.split_score(gains[c], C[c], weight))
+        assert sums[c] == pytest.approx(loops.split_score(gains[c], 5 * C[c], weight))

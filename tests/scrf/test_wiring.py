@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from refimpl import ContourForest, InputError
 from refimpl.scrf import affinity, estimator
 from refimpl.scrf.affinity import spectral_clusters
+from refimpl.scrf.edges import forest_edges
 from specs.ports import loops
 from tests.drawn import as_arrays, given_few, rngs, spy
 
@@ -75,7 +76,27 @@ def test_spectral_clustering_embeds_the_normalised_affinities_of_leaf_mates(monk
 def test_any_number_of_clusters_up_to_the_limit_is_taken():
     image, forest = np.repeat([[0.0, 1.0]], 2, axis=1), ContourForest(trees=2, patch=1, min_leaf=2)
     assert not forest.clusters(image, 1).any()
+    assert ContourForest(patch=1).clusters(image[:, 1:3], 2).shape == (1, 2)
     assert forest.clusters(image, estimator.MOST_CLUSTERS).shape == (1, 4)
     for count in 0, estimator.MOST_CLUSTERS + 1:
         with pytest.raises(InputError, match="ask for 1 to"):
             forest.clusters(image, count)
+
+
+def test_a_tree_that_never_split_does_not_spoil_the_clusters():
+    half = np.arange(40) % 2
+    paths = np.zeros((40, 2, 2), int)
+    paths[:, 0, 1] = 1 + half
+    found = spectral_clusters(paths, 2, 12, np.random.default_rng(0))
+    assert set(found) == {0, 1}
+
+
+@pytest.mark.parametrize("depth", range(1, 5))
+def test_a_pixel_that_is_an_edge_at_every_depth_has_strength_1_and_never_more(depth):
+    """Eq. 11's weights, summed over the trees, can round to more than their bound."""
+    paths = np.zeros((depth + 1, 3, 3), int)
+    for d, (row, column) in enumerate([(0, 1), (1, 0), (1, 2), (2, 1)][:depth]):
+        paths[d + 1 :][:, paths[d] == 2 * d] = 2 * d + 2
+        paths[d + 1 :, row, column] = 2 * d + 1
+    strengths = [forest_edges(np.array([paths] * trees))[1, 1] for trees in range(1, 13)]
+    assert strengths == pytest.approx([1] * 12) and max(strengths) <= 1

@@ -7,11 +7,19 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from refimpl import StructuredForest
+from refimpl import StructuredForest, load
+from refimpl.forest.classifier import PIXELS_SCORED, TESTS_PER_PLACE
 from refimpl.imaging.resizing import resize
-from refimpl.structured import hough, predictors
+from refimpl.structured import estimator, hough, predictors
 from refimpl.structured.features import feature_channels
-from refimpl.structured.hough import BLUR, REACH, VOTER_SHARE, Hypothesis, find_hypotheses
+from refimpl.structured.hough import (
+    BLUR,
+    REACH,
+    VOTER_SHARE,
+    Hypothesis,
+    cast_votes,
+    find_hypotheses,
+)
 from refimpl.structured.leaves import LeafTables
 from refimpl.structured.predictors import CELL, PREDICTORS, TURN_SHIFT, ForestResponse
 from specs.ports import loops
@@ -183,3 +191,38 @@ def test_the_priors_build_on_the_small_scale_result_only_if_it_is_trained(wanted
     forest = StructuredForest(trees=1, depth=1, scale="native", predictors=[base, "hull"])
     model = replace(forest, small_base=wanted).fit([np.eye(4)], [np.eye(4, dtype=int)])
     assert model.evidence(np.eye(4)).small_base == (wanted and base == "small")
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_objects_of_two_classes_just_beyond_each_others_neighbourhood_are_both_found(side):
+    places = np.array([[9, 9], [9, 9 + side * (REACH // 2 + 1)], [9, 9]])
+    weights = np.array([[1], [1.04], [VOTER_SHARE]])  # the last is the weakest voter that counts
+    votes = cast_votes(places, np.zeros((3, 1, 2), int), weights, (19, 19))
+    found = find_hypotheses(np.eye(2)[[0, 1, 0]], votes, (19, 19), count=9)
+    assert [h.voters.tolist() for h in found] == [[0, 2], [1]]
+
+
+def test_a_forest_of_one_tree_has_every_predictor_and_is_saved_whole(tmp_path):
+    image, mask = np.kron(np.eye(3), np.ones((4, 4))), np.zeros((12, 12), int)
+    mask[4:8, 4:8] = 1
+    model = StructuredForest(trees=1, scale="native", predictors=tuple(PREDICTORS))
+    model.fit([image, 0 * image], [mask, 0 * mask]).save(tmp_path / "model.npz")
+    assert model.report.choices["votes"] is True
+    restored = load(tmp_path / "model.npz").priors(image)
+    assert list(restored) == list(PREDICTORS)
+    for name, prior in model.priors(image).items():
+        assert np.array_equal(restored[name], prior)
+
+
+@pytest.mark.parametrize("printed", [False, True])
+def test_only_as_printed_does_a_node_try_every_offset_on_every_sample(printed, monkeypatch):
+    grown, probed = (
+        spy(monkeypatch, estimator, "pixel_tree"),
+        spy(monkeypatch, estimator.Canvas, "of_images"),
+    )
+    make = StructuredForest.as_printed if printed else StructuredForest
+    model = make(trees=1, grid=1, patch=5, scale="native", predictors=["local"])
+    model.fit([np.eye(4)], [np.eye(4, dtype=int)]).evidence(np.eye(4))
+    assert grown[0][0][-2:] == ((None, None) if printed else (PIXELS_SCORED, TESTS_PER_PLACE))
+    assert [canvas.values.shape[:2] for _, canvas in probed] == [(4 + 4, 4 + 4)] * 2
+    assert "votes" not in model.report.choices

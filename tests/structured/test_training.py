@@ -48,7 +48,7 @@ def test_each_sample_has_the_labels_of_fig_2(rng, side):
 
 @pytest.mark.parametrize("transposed", [False, True])
 @pytest.mark.parametrize(
-    "width, images_with_it, votes", [(18, 4, True), (19, 4, False), (18, 5, False)]
+    "width, images_with_it, votes", [(18, 4, True), (19, 4, False), (18, 5, False), (1, 5, False)]
 )
 def test_backdrops_and_classes_of_most_images_do_not_vote(width, images_with_it, votes, transposed):
     """A backdrop spans 95% of its image, and most is over 80% of the images that have labels."""
@@ -67,13 +67,15 @@ def test_samples_lie_on_the_grid_and_a_rare_class_gets_more(step):
     mask[:20], mask[20:40] = -1, 1
     mask[99, 99] = 2
     rows, columns = np.indices(mask.shape) % step
-    on_grid, data = (rows == 2) & (columns == 2) & (mask >= 0), TrainingSet([], [mask], 4)
+    on_grid, data = (rows == 2) & (columns == 2) & (mask >= 0), TrainingSet([], [mask] * 2, 4)
     rng = np.random.default_rng(0)
     assert np.array_equal(sample_grid(data, step, 0, rng)[0], on_grid)
-    draws = np.array([sample_grid(data, step, 200, rng)[0] for _ in range(20)])
+    draws = np.array([sample_grid(data, step, 2 * 200, rng)[0] for _ in range(20)])
     assert (draws == on_grid)[:, mask <= 0].all() and draws[:, mask == 2].all()
     assert draws[:, mask == 1].sum(axis=1).mean() == pytest.approx(200, rel=0.06)
-    assert sample_grid(data, step, 1, rng)[0][99, 99]
+    assert sample_grid(data, step, 2, rng)[0][99, 99]
+    half_of_fewest = TrainingSet([], [np.zeros((step, step), np.int16)], 1)
+    assert sample_grid(half_of_fewest, step, 2, rng)[0][2, 2]
 
 
 def scatter_removed(targets, labels, right):
@@ -163,6 +165,7 @@ def test_a_leaf_sums_up_its_own_samples(rng, balanced):
 
     sizes = np.bincount(labels.local, minlength=3)
     assert tables.prior == pytest.approx(sizes / 36)
+    assert len(tables.histogram) == 4
     for leaf in range(4):
         samples = np.flatnonzero(leaves == leaf)
         local = labels.local[samples]
