@@ -7,7 +7,7 @@ MAX_PIXELS = 120_000_000
 MAX_CHANNELS = 512
 MAX_CLASSES = 255
 
-_SETTING = re.compile(r'(?<= )([a-z][a-z_]*)=(?:"([^"]*)"|(True|False)\b)')
+_SETTING = re.compile(r'(?<= )([a-z][a-z0-9_]*)=(?:"([^"]*)"|(True|False)\b)')
 
 
 class InputError(ValueError):

@@ -62,7 +62,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def complain(message: str) -> None:
     """One line on standard error, in which the settings that it names are flags."""
-    print(f"refimpl: {respell_settings(message, _as_typed)}", file=sys.stderr)
+    print(f"refimpl: {with_flags(message)}", file=sys.stderr)
+
+
+def with_flags(message: object) -> str:
+    return respell_settings(str(message), _as_typed)
 
 
 def flag(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from refimpl.cli import with_flags
 from refimpl.errors import InputError
 from refimpl.oracle.defaults import EXAMPLES, TIMEOUT
 from refimpl.oracle.encoding import decode_arguments, loads
@@ -56,7 +56,11 @@ def run(args: Namespace) -> int:
         port = RemotePort(args.command, args.timeout)
     else:
         port = RemotePort.of_module(args.module, args.timeout)
-    show = (lambda outcome: None) if args.json else partial(print, flush=True)
+
+    def show(outcome: object) -> None:
+        if not args.json:
+            print(with_flags(outcome), flush=True)
+
     with port:
         if args.trace:
             report = check_trace(

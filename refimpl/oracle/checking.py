@@ -56,8 +56,8 @@ def check(
         outcome = tried(port, operation, run, float32)
         if outcome.failure and outcome.failure.passes_alone:  # it needs the calls that went before
             before = [each.name for each in outcomes if each.status != MISSING]
-            settings = ["--seed", str(seed), "--examples", str(examples), *["--small"] * small]
-            outcome = replace(outcome, options=[*outcome.options, *settings], before=before)
+            settings = {"seed": seed, "examples": examples, "small": small}
+            outcome = replace(outcome, options={**outcome.options, **settings}, before=before)
         if bench and outcome.status == PASSED:
             outcome = _with_timing(outcome, trial_of(port, operation, float32), seed)
         outcomes.append(outcome)
@@ -122,9 +122,9 @@ def tried(
         failure = run(trial)
     except Unwritten:
         return missing
-    options = "--module", getattr(port, "__name__", "MODULE")
+    options = {"module": getattr(port, "__name__", "MODULE")}
     if isinstance(port, RemotePort):
-        options = port.option
+        options = dict([port.option])
         if failure and not failure.hung and port.calls > 1:
             port.stop()
             again = replace(trial, largest={}).attempt(failure.arguments, failure.is_small)
@@ -136,7 +136,7 @@ def tried(
         trial.cases,
         min(trial.precisions, default=None),
         failure,
-        [*options, *["--float32"] * float32],
+        {**options, "float32": float32},
         trial.largest,
     )
 
@@ -146,7 +146,7 @@ def _with_timing(outcome: Outcome, trial: Trial, seed: int) -> Outcome:
         timing = timed(trial, seed)
     except PortError as error:
         fault = f"{error}, when it was timed on inputs that it had passed"
-        options = [*outcome.options, "--bench", "--seed", str(seed)]
+        options = {**outcome.options, "bench": True, "seed": seed}
         failure = Failure([fault], {}, hung=isinstance(error, PortHung), passes_alone=True)
         return replace(outcome, status=FAILED, failure=failure, options=options)
     return replace(outcome, timing=timing)

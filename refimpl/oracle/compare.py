@@ -52,7 +52,7 @@ class Close:
             worst = excess.argmax()
             message = f"{_element(got, self.value, worst)} ± {allowed.flat[worst]:.1e}"
             if (error <= self.tolerance("float32")).all():
-                message += " (close enough for float32: return that type, or pass --float32)"
+                message += " (close enough for float32: return that type, or pass float32=True)"
             raise Mismatch(message)
 
 

@@ -47,7 +47,7 @@ class Failure:
         if self.passes_alone:
             lines.append(KEEPS_STATE)
         if self.case and self.hung:
-            lines.append("if the port is only slow, leave out the large cases with --small")
+            lines.append("if the port is only slow, leave out the large cases with small=True")
         if self.case and self.case.probes:
             lines.append(f"the case probes: {self.case.probes}")
         if self.arguments:
@@ -62,15 +62,15 @@ class Failure:
             lines.append(prefix + text)
         return lines
 
-    def replay_options(self) -> list[str]:
+    def replay_options(self) -> dict[str, Any]:
         """An edge case is always tried, unasked, and state needs the whole run."""
         if self.trace:
-            return ["--trace", self.trace]
+            return {"trace": self.trace}
         if self.edge or self.passes_alone:
-            return []
+            return {}
         if self.case:
-            return ["--case", str(self.case)]
-        return ["--input", dumps(encode_arguments(self.arguments))]
+            return {"case": str(self.case)}
+        return {"input": dumps(encode_arguments(self.arguments))}
 
 
 class Timing(NamedTuple):
@@ -102,7 +102,7 @@ class Outcome:
     cases: int = 0
     precision: str | None = None
     failure: Failure | None = None
-    options: Sequence[str] = ()  # of `refimpl check`, to reach the same port in the same way
+    options: Mapping[str, Any] = field(default_factory=dict)  # to reach the port in the same way
     largest: Mapping[str, int] = field(default_factory=dict)
     timing: Timing | None = None
     before: Sequence[str] = ()  # operations that must run first, for a port that keeps state
@@ -116,8 +116,14 @@ class Outcome:
     @property
     def replay(self) -> str:
         """A command that meets the failure again."""
-        words = ["refimpl", "check", *self.options, "--only", *self.before, self.name]
-        return shlex.join(words + (self.failure.replay_options() if self.failure else []))
+        options = {**self.options, "only": [*self.before, self.name]}
+        options |= self.failure.replay_options() if self.failure else {}
+        words = ["refimpl", "check"]
+        for name, value in options.items():
+            if value is not False:
+                values = [] if value is True else value if isinstance(value, list) else [str(value)]
+                words += [f"--{name}", *values]
+        return shlex.join(words)
 
     def __str__(self) -> str:
         if self.failure:

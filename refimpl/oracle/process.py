@@ -67,7 +67,7 @@ class Process:
             return self.replies.get(timeout=timeout)
         except Empty:
             raise PortHung(
-                f"gave no answer in {timeout:.3g} s; flush after each reply, or raise --timeout"
+                f"gave no answer in {timeout:.3g} s; flush after each reply, or raise the timeout"
             ) from None
 
     def _talk(self) -> None:

@@ -37,7 +37,7 @@ class RemotePort:
         if not 0 < timeout <= 86_400:
             raise InputError(f"the timeout is {timeout}; give seconds, above 0 and up to 86400")
         self.command, self.timeout = command, timeout
-        self.option = "--command", command if isinstance(command, str) else shlex.join(command)
+        self.option = "command", command if isinstance(command, str) else shlex.join(command)
         self.process: Process | None = None
         self.greeting: dict[str, Any] = {"operations": []}
         self.calls = 0
@@ -45,7 +45,7 @@ class RemotePort:
     @classmethod
     def of_module(cls, name: str, timeout: float = TIMEOUT) -> Self:
         port = cls([sys.executable, "-m", "refimpl.oracle.serve", name], timeout)
-        port.option = "--module", name
+        port.option = "module", name
         return port
 
     def __enter__(self) -> Self:
@@ -92,7 +92,7 @@ class RemotePort:
             raise
         if isinstance(answer, Answer):
             return answer
-        raise answer if self.option[0] == "--module" else type(answer)(f"replied {str(answer)!r}")
+        raise answer if self.option[0] == "module" else type(answer)(f"replied {str(answer)!r}")
 
     def _running(self) -> Process:
         if self.process is None:

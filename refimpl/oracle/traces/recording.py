@@ -41,7 +41,7 @@ def _of_model(model: Segmenter[Any], image: Array) -> Recording:
     if model.method not in RECORDINGS:
         raise InputError(
             f"the {model.method} method is in no paper, and has no trace; "
-            "train with --method structured or rf2"
+            'train with method="structured" or method="rf2"'
         )
     working = model.working_image(image)
     _check_size(working[..., 0].size, min(MOST_PIXELS, SLACK * model.max_pixels))  # one tile
