@@ -6,14 +6,24 @@ from typing import TYPE_CHECKING, Any
 from refimpl.errors import InputError
 
 if TYPE_CHECKING:
-    from refimpl.api import RandomForestField, load
+    from refimpl.api import load
     from refimpl.extensions.combined.estimator import CombinedSegmenter
     from refimpl.extensions.context.estimator import ContextForest
     from refimpl.extensions.refined.estimator import RefinedContours
+    from refimpl.extensions.region_sources import RandomForestField
     from refimpl.scrf.estimator import ContourForest
     from refimpl.structured.estimator import StructuredForest
 
 __version__ = "0.2.0"
+_MODULES = {
+    "CombinedSegmenter": "extensions.combined.estimator",
+    "ContextForest": "extensions.context.estimator",
+    "ContourForest": "scrf.estimator",
+    "RandomForestField": "extensions.region_sources",
+    "RefinedContours": "extensions.refined.estimator",
+    "StructuredForest": "structured.estimator",
+    "load": "api",
+}
 __all__ = [
     "CombinedSegmenter",
     "ContextForest",
@@ -28,9 +38,9 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # On first use, so that the command line can start, and set up BLAS, before NumPy loads.
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'refimpl' has no attribute {name!r}")
-    return getattr(import_module("refimpl.api"), name)
+    return getattr(import_module(f"refimpl.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

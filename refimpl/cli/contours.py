@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from refimpl.api import CONTOUR_METHODS
 from refimpl.arrays import Array
 from refimpl.base.detector import ContourDetector
 from refimpl.cli import batch, options
+from refimpl.extensions.region_sources import CONTOUR_METHODS
 from refimpl.files.images import write_image
 
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from refimpl.api import CONTOUR_METHODS
 from refimpl.arrays import Array
 from refimpl.base.detector import ContourDetector
 from refimpl.cli import batch, options
 from refimpl.errors import InputError
+from refimpl.extensions.region_sources import CONTOUR_METHODS
 from refimpl.files.datasets.bsds import write_ucm2
 from refimpl.files.images import write_image
 from refimpl.imaging.drawing import outlined

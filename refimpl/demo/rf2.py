@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refimpl.api import RandomForestField
 from refimpl.arrays import Array, Floats
 from refimpl.demo import Figure
 from refimpl.demo.scenes import LANDSCAPE, landscape
 from refimpl.explain.regions import regions_of
+from refimpl.extensions.region_sources import RandomForestField
 from refimpl.imaging.drawing import blank
 from refimpl.rf2.bounds import error_probability, node_rate, pair_rate
 

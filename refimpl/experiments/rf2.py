@@ -11,10 +11,10 @@ from typing import Self
 
 from scipy.special import softmax
 
-from refimpl.api import RandomForestField
 from refimpl.arrays import Floats, Ints
 from refimpl.base.workers import Workers
 from refimpl.experiments import Row, Settings, Table, one_at_a_time, timed
+from refimpl.extensions.region_sources import RandomForestField
 from refimpl.files.datasets.msrc import CLASS_NAMES, read_split
 from refimpl.metrics.labels import LabelScores, label_scores
 from refimpl.rf2.chain import Field

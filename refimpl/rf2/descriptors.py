@@ -1,14 +1,13 @@
 """The 410 values that describe a region: colour, texture, contours and place."""
 
-import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Array, Floats, Ints, record
+from refimpl.base.codebooks import learn_codebooks
 from refimpl.base.workers import Workers
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.colour import as_floats, lab, lightness
@@ -31,10 +30,8 @@ class Vocabulary:
     @classmethod
     def learn(cls, images: Sequence[Array], seed: int, workers: Workers) -> Self:
         """K-means over pixels drawn from all the images (H, W, C)."""
-        sample = partial(_sample, math.ceil(SAMPLED_PIXELS / len(images)), seed)
-        colours, responses = map(np.concatenate, zip(*workers.map(sample, images, "textons")))
-        rng = np.random.default_rng(seed)
-        return cls(Codebook.learn(colours, COLOURS, rng), Codebook.learn(responses, TEXTONS, rng))
+        sizes = COLOURS, TEXTONS
+        return cls(*learn_codebooks(images, _pixel_features, sizes, SAMPLED_PIXELS, seed, workers))
 
 
 def describe(graph: RegionGraph, image: Array, contours: Floats, vocabulary: Vocabulary) -> Floats:
@@ -86,10 +83,3 @@ def _pixel_features(image: Array) -> tuple[Floats, Floats]:
     channels = colours.shape[2]
     bands = [band.mean(axis=2) for band in np.array_split(colours, min(channels, BANDS), axis=2)]
     return colours, filter_responses(lightness(colours), np.dstack(bands))
-
-
-def _sample(count: int, seed: int, image: Array) -> tuple[Floats, Floats]:
-    colours, responses = _pixel_features(image)
-    size = (min(count, image[..., 0].size), 2)
-    rows, columns = np.random.default_rng(seed).integers(image.shape[:2], size=size).T
-    return colours[rows, columns], responses[rows, columns]

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from refimpl import ContextForest, InputError, StructuredForest
-from refimpl.api import CONTOUR_METHODS, SEGMENTERS
+from refimpl.api import SEGMENTERS
 from refimpl.demo.scenes import landscape
+from refimpl.extensions.region_sources import CONTOUR_METHODS
 
 ESTIMATORS = CONTOUR_METHODS | SEGMENTERS
 IMAGES, MASKS = map(list, zip(*(landscape(np.random.default_rng(n), (24, 32)) for n in range(4))))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -27,34 +26,19 @@ from refimpl.extensions.context.estimator import ContextForest
 from refimpl.extensions.context.model import ContextModel
 from refimpl.extensions.context.samples import FOLDS, fold_map
 from refimpl.extensions.context.search import Search
-from refimpl.extensions.refined.estimator import RefinedContours
+from refimpl.extensions.region_sources import CONTOUR_METHODS, RandomForestField
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.resizing import resize
 from refimpl.imaging.textons import Codebook
 from refimpl.rf2.descriptors import Vocabulary
-from refimpl.rf2.estimator import BaseRandomForestField
 from refimpl.rf2.region_forest import RegionModel
 from refimpl.rf2.samples import RegionSamples
 from refimpl.rf2.storage import FORMAT_1_FIELD
-from refimpl.scrf.estimator import ContourForest
 from refimpl.structured.product import ProductSegmenter
 
 PAIR_BALANCE = 0.8  # under 1, since the node terms already favour the rare classes
 REGION_WEIGHTS = 0.0, 2.0, 1.0, 0.5  # in order of preference; joint inference gains from no more
 REGION_GAIN = 0.01  # in mean Jaccard; for less, regions are not worth their time
-
-
-@dataclass(kw_only=True, eq=False)
-class RegionField(BaseRandomForestField):
-    """The stages of (RF)² that are used here."""
-
-    contours: str = parameter("refined", "where regions come from", choices=("refined", "scrf"))
-
-    def find_contours(self, image: Array) -> Floats:
-        method = RefinedContours if self.contours == "refined" else ContourForest
-        # Stored models recompute their contours, so SCRF keeps the search they were trained with.
-        search: dict[str, Any] = {"thorough": True} if self.contours == "scrf" else {}
-        return method(seed=self.seed, rgba=False, despeckle=False, **search).contours(image)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -68,15 +52,15 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
     trees: int = parameter(40, "trees of the context forest, and of (RF)²", low=1)
     regions: int = parameter(65, "most regions at the finest scale of an image", low=1, high=150)
     sweeps: int = parameter(5, "SW-cut steps for each region", low=1, high=1000)
-    contours: str = parameter("refined", "where regions come from", choices=("refined", "scrf"))
+    contours: str = parameter("refined", "where regions come from", choices=tuple(CONTOUR_METHODS))
     pooled_weight: float = parameter(0.0, "power of the pooled labels in the node terms", high=4)
     region_weight: float | None = parameter(
         None, "power of the regions' prior; if unset, it is measured", float, high=8
     )
 
     @property
-    def rf2(self) -> RegionField:
-        return RegionField(**FORMAT_1_FIELD).set_params(
+    def rf2(self) -> RandomForestField:
+        return RandomForestField(**FORMAT_1_FIELD).set_params(
             seed=self.seed,
             trees=self.trees,
             regions=self.regions,
