@@ -6,8 +6,9 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 from refimpl.forest.gains import entropy, gaussian_entropy, information_gain, log_det_gain
+from specs.ports import loops
+from tests.drawn import rngs
 
-rngs = st.integers(0, 2**32).map(np.random.default_rng)
 count_pairs = st.integers(1, 6).flatmap(lambda k: arrays(int, (2, k), elements=st.integers(0, 50)))
 
 
@@ -18,6 +19,7 @@ def test_information_gain_is_the_mutual_information_of_side_and_class(counts):
         stats.entropy(counts.sum(0)) + stats.entropy(counts.sum(1)) - stats.entropy(counts.ravel())
     )
     assert information_gain(*counts) == pytest.approx(mutual, abs=1e-12)
+    assert information_gain(*counts) > -1e-12
 
 
 def test_an_empty_set_has_no_entropy_and_no_gain():
@@ -32,24 +34,16 @@ def test_gaussian_entropy_equals_scipy(rng, m):
     assert gaussian_entropy(root @ root.T) == pytest.approx(expected)
 
 
-def by_definition(values, right, ridge, ddof=0):
-    def log_det(some):
-        spread = np.atleast_2d(np.cov(some.T, ddof=ddof))
-        return np.log(np.linalg.det(spread + ridge * np.eye(values.shape[1])))
-
-    sides = [values[side] for side in (~right, right) if side.any()]
-    return log_det(values) - sum(len(side) / len(values) * log_det(side) for side in sides)
-
-
 @given(rngs, st.integers(1, 3), st.sampled_from([0, 0.01, 1]))
 def test_log_det_gain_equals_its_definition(rng, m, ridge):
     values, right = rng.normal(5, 2, (30, m)), rng.permutation(30) < rng.integers(8, 22)
-    assert log_det_gain(values, right, ridge) == pytest.approx(by_definition(values, right, ridge))
+    gain = log_det_gain(values, right, ridge)
+    assert gain == pytest.approx(loops.log_det_gain(values, right, ridge)) and gain >= 0
 
 
 def test_with_the_unbiased_covariance_the_gain_would_be_negative():
     values, right = np.array([[0.0], [1.0], [0.0], [1.0]]), np.array([False, False, True, True])
-    assert by_definition(values, right, 0, ddof=1) < -0.4
+    assert np.log(values.var(ddof=1)) - np.log(values[right].var(ddof=1)) < -0.4  # equal sides
     assert log_det_gain(values, right, 0) == pytest.approx(0)
 
 

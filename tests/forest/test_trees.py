@@ -6,26 +6,18 @@ from hypothesis import strategies as st
 from refimpl import InputError
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import descriptor_tree
-from refimpl.forest.gains import information_gain
 from refimpl.forest.grower import grow
 from refimpl.forest.histograms import label_gain, leaf_histograms, rebalance
 from refimpl.forest.splits import VALUE, SplitTests, goes_right, split_response
 from refimpl.forest.tree import Tree, forest_average
-from tests.forest.test_gains import rngs
-
-FIVE_TESTS = [
-    lambda a, b, c: a,
-    lambda a, b, c: a + b,
-    lambda a, b, c: a - b,
-    lambda a, b, c: abs(a - b),
-    lambda a, b, c: abs(a - c),
-]
+from specs.ports import loops
+from tests.drawn import fields_of, rngs
 
 
 @given(st.integers(0, 4), st.integers(0, 255), st.integers(0, 255), st.integers(0, 255))
 def test_split_responses_do_not_wrap_around(kind, a, b, c):
     found = split_response(np.int8([kind]), np.uint8([a]), np.uint8([b]), np.int16([c]))
-    assert found == FIVE_TESTS[kind](a, b, c)
+    assert found == loops.respond(kind, a, b, c)
 
 
 def test_a_response_equal_to_the_threshold_goes_right():
@@ -39,20 +31,12 @@ def test_a_canvas_reads_each_image_with_its_border_repeated(rng):
     canvas = Canvas.of_images(images, sampled, margin=2)
     down, across = rng.integers(-2, 3, 2)
     expected = [
-        image[np.clip(y + down, 0, len(image) - 1), np.clip(x + across, 0, image.shape[1] - 1), 1]
+        loops.nearest(image, y + down, x + across)[1]
         for image, mask in zip(images, sampled)
         for y, x in np.argwhere(mask)
     ]
     address = canvas.address(np.array([down, across, 1]))
     assert canvas.read(np.arange(len(expected)), address).tolist() == expected
-
-
-def walk(tree, row):
-    path = [0]
-    while not tree.is_leaf[node := path[-1]]:
-        side = row[tree.tests.first[node, 2]] >= tree.tests.threshold[node]
-        path.append(tree.children[node, int(side)])
-    return path
 
 
 @given(rngs, st.integers(1, 6), st.integers(1, 12))
@@ -67,7 +51,8 @@ def test_a_grown_tree_keeps_its_limits_and_routes_like_a_walk(rng, min_leaf, max
     paths = tree.paths()
     assert paths.shape[1] <= max_depth + 1
     for row, leaf in zip(table, leaves):
-        assert list(dict.fromkeys(paths[leaf])) == walk(tree, row)
+        walk = loops.descend(row[None, None], (0, 0), tree.children, *fields_of(tree.tests))
+        assert list(dict.fromkeys(paths[leaf])) == walk
 
 
 def test_the_grower_takes_the_best_allowed_candidate_of_any_objective():
@@ -98,8 +83,8 @@ def test_batched_gains_equal_those_from_counting(rng):
     found = label_gain(labels, present, right.astype(np.float32))
     for node, test in np.ndindex(4, 3):
         sides = present[node] & ~right[node, :, test], right[node, :, test]
-        counts = [np.bincount(labels[node, side], minlength=901) for side in sides]
-        assert found[node, test] == pytest.approx(information_gain(*counts), abs=1e-5)
+        counts = [[sum(labels[node, side] == y) for y in (0, 3, 900, 4)] for side in sides]
+        assert found[node, test] == pytest.approx(loops.information_gain(*counts), abs=1e-5)
 
 
 def test_forest_average_is_the_mean_of_the_reached_leaves():

@@ -6,8 +6,10 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.sparse.csgraph import connected_components
+from scipy.special import softmax
 
 from refimpl.rf2.chain import Field
+from specs.ports import loops
 
 
 def symmetric_field(node, pair, bonds):
@@ -38,14 +40,9 @@ def states(field):
 
 
 def exact_posterior(field, temperature=1):
-    """The normalised product of the potentials, by loops."""
-    products = []
-    for y in states(field):
-        product = np.prod([np.exp(field.node[i, y[i]]) for i in range(len(y))])
-        for i, j in itertools.combinations(range(len(y)), 2):
-            product *= np.exp(field.pair[i, j, y[i], y[j]])
-        products.append(product ** (1 / temperature))
-    return np.array(products) / sum(products)
+    """The probability of each of the `states`, by the loops."""
+    logs = [loops.log_posterior(field.node, field.pair, y) for y in states(field)]
+    return softmax(np.array(logs) / temperature)
 
 
 def ties(bonds, labels):

@@ -23,6 +23,7 @@ from refimpl.rf2.potentials import (
 )
 from refimpl.rf2.region_forest import RegionForest, example_matrix, pair_histogram
 from refimpl.rf2.samples import RegionSamples
+from specs.ports import loops
 from tests.rf2.test_graph import STRIPES
 
 TREES = 3
@@ -62,8 +63,8 @@ def test_psi_equals_a_loop_over_pairs_and_is_symmetric(seed, count):
     related = np.triu(rng.random((count, count)) < 0.5, 1)
     related = related | related.T
     expected = np.zeros((4, 3, 4, 3))
-    for a, b in np.argwhere(related):
-        expected[leaves[a], labels[a], leaves[b], labels[b]] += 1
+    for (leaf, other, y, z, e), pairs in loops.pair_histogram(leaves, labels, related).items():
+        expected[leaf, y, other, z] += pairs if e else 0
     psi = pair_histogram(
         example_matrix(leaves, labels, 4, 3), sparse.csr_array(related * 1.0)
     ).toarray()

@@ -1,4 +1,4 @@
-from itertools import product
+import math
 
 import numpy as np
 import pytest
@@ -11,7 +11,8 @@ from refimpl.scrf.affinity import affinity
 from refimpl.scrf.coherency import coherency, printed_split_score, sampled_coherency, split_score
 from refimpl.scrf.edges import forest_edges, level_edges, node_edges, tree_edges
 from refimpl.scrf.node import Node
-from tests.forest.test_gains import rngs
+from specs.ports import loops
+from tests.drawn import rngs
 
 
 @st.composite
@@ -20,26 +21,9 @@ def splits(draw):
     return rng.random(shape) < 0.8, rng.random(shape) < 0.5
 
 
-def pixels_near(p, offsets, shape):
-    near = [(p[0] + down, p[1] + across) for down, across in offsets]
-    return [q for q in near if 0 <= q[0] < shape[0] and 0 <= q[1] < shape[1]]
-
-
-def window_offsets(window):
-    return list(product(range(-(window // 2), window // 2 + 1), repeat=2))
-
-
-FOUR_NEIGHBOURS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
-
-
 @given(splits(), st.sampled_from([1, 3, 5, 9]))
 def test_coherency_equals_the_window_loop(split, window):
-    node, right = split
-    found = coherency(node, right, window)
-    for p in np.ndindex(node.shape):
-        near = pixels_near(p, window_offsets(window), node.shape)
-        count = sum(node[p] and node[q] and right[p] == right[q] for q in near)
-        assert found[p] == count / window**2
+    assert np.array_equal(coherency(*split, window), loops.coherency(*split, window))
 
 
 @pytest.mark.parametrize("window", [15, 17])
@@ -53,7 +37,7 @@ def test_the_sampled_coherency_is_unbiased(split, window):
     """Every partner of every pixel, enumerated."""
     node, right = split
     pixels = np.flatnonzero(node)
-    offsets = np.array(window_offsets(window))
+    offsets = np.array(loops.offsets(window // 2))
 
     sample = np.repeat(pixels, len(offsets))
     every_offset = np.tile(offsets, (len(pixels), 1)).T
@@ -92,11 +76,7 @@ def test_eq_8_as_printed_prefers_a_sliver_to_an_object():
 
 @given(splits())
 def test_node_edges_equal_the_neighbour_loop(split):
-    node, right = split
-    found = node_edges(node, right)
-    for p in np.ndindex(node.shape):
-        near = pixels_near(p, FOUR_NEIGHBOURS, node.shape)
-        assert found[p] == (node[p] and any(node[q] and right[q] != right[p] for q in near))
+    assert np.array_equal(node_edges(*split), loops.node_edges(*split))
 
 
 def test_a_level_counts_a_pixel_once():
@@ -118,7 +98,7 @@ def test_a_trees_edges_are_the_borders_of_its_leaves(rng):
     (path,) = paths = grown_paths(rng, 1)
     found = forest_edges(paths)
     for p in np.ndindex(6, 7):
-        near = pixels_near(p, FOUR_NEIGHBOURS, (6, 7))
+        near = [q for q in loops.window_around(p, 3, (6, 7)) if math.dist(p, q) == 1]
         parted = {
             (path[:, *p] != path[:, *q]).argmax() - 1 for q in near if path[-1][p] != path[-1][q]
         }
@@ -128,6 +108,5 @@ def test_a_trees_edges_are_the_borders_of_its_leaves(rng):
 @given(rngs)
 def test_affinity_follows_the_last_common_ancestor(rng):
     pixels = grown_paths(rng, 3).reshape(3, 4, -1).transpose(2, 0, 1)
-    a, b = pixels[rng.integers(42, size=2)]
-    depths = [len(set(one) & set(other)) - 1 for one, other in zip(a, b)]
-    assert affinity(a, b) == pytest.approx(np.mean([1 - 2.0**-depth for depth in depths]))
+    a, b = pixels[rng.integers(42, size=(2, 10))]
+    assert affinity(a, b) == pytest.approx(loops.affinity(a, b))

@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -18,17 +16,14 @@ from refimpl.structured.priors import (
     mix_hypotheses,
     posterior,
 )
-from tests.forest.test_gains import rngs
+from specs.ports import loops
+from tests.drawn import rngs
 
 SHAPE = 5, 6
 
 
 def distributions(rng, *shape):
     return rng.dirichlet(np.ones(3), shape)
-
-
-def normalised(weights):
-    return weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights))
 
 
 def test_the_posterior_is_the_normalised_product():
@@ -45,36 +40,22 @@ def test_class_variance_equals_the_loop(rng):
         rng.random((12, 4)) < 0.4,
     )
     found = class_variance(targets, np.eye(3)[:, labels], right.astype(float))
-    for split, variance in zip(right.T, found):
-        groups = [targets[(labels == y) & (split == side)] for y in range(3) for side in (0, 1)]
-        assert variance == pytest.approx(
-            sum(((d - d.mean(0)) ** 2).sum() for d in groups if len(d))
-        )
+    assert found == pytest.approx([loops.class_variance(targets, labels, each) for each in right.T])
 
 
 @given(rngs)
 def test_the_representative_patch_has_the_highest_joint_probability(rng):
     patches = rng.choice(np.uint8([0, 1, 2, VOID]), (6, 9))
-
-    def joint(patch):
-        counts = [1 if y == VOID else int((patches[:, j] == y).sum()) for j, y in enumerate(patch)]
-        return math.prod(counts)
-
-    chosen = most_representative(patches)
+    chosen, best = most_representative(patches), loops.most_representative(patches)
     assert chosen.tolist() in patches.tolist()
-    assert joint(chosen) == max(map(joint, patches))
+    ratio = loops.joint_probability(chosen, patches) / loops.joint_probability(best, patches)
+    assert ratio == pytest.approx(1)
 
 
 @given(rngs)
 def test_simple_fusion_equals_the_loop(rng):
-    patches = rng.choice(np.uint8([0, 1, 2, VOID]), (*SHAPE, 9))
-    found = simple_fusion(patches, 3)
-    for u in np.ndindex(SHAPE):
-        votes = np.zeros(VOID + 1)
-        for v in np.ndindex(SHAPE):
-            if np.abs(step := np.subtract(u, v)).max() <= 1:
-                votes[patches[v].reshape(3, 3)[*step + 1]] += 1
-        assert found[u] == pytest.approx(normalised(votes[:3]))
+    patches = rng.choice(np.uint8([0, 1, 2, VOID]), (*SHAPE, rng.choice([1, 9, 25])))
+    np.testing.assert_allclose(simple_fusion(patches, 3), loops.simple_fusion(patches, 3), 1e-6)
 
 
 def voters(rng, reach):
@@ -86,9 +67,10 @@ def voters(rng, reach):
 def test_the_hough_space_equals_the_loop_and_conserves_mass(rng):
     (places, offsets, weights), likelihood = voters(rng, 4), distributions(rng, 7)
     found = hough_space(likelihood, cast_votes(places, offsets, weights, SHAPE))
-    wide = np.zeros((13, 14, 3))
+    votes = np.zeros((7, 13, 14))  # with a margin for those that leave the image
     for x, v in np.ndindex(7, 3):
-        wide[*places[x] + offsets[x, v] + 4] += likelihood[x] * weights[x, v]
+        votes[x, *places[x] + offsets[x, v] + 4] += weights[x, v]
+    wide = loops.hough_space(likelihood, votes.reshape(7, -1)).reshape(13, 14, 3)
     np.testing.assert_allclose(found[:-1].reshape(*SHAPE, 3), wide[4:-4, 4:-4])
     np.testing.assert_allclose(found.sum(axis=0), likelihood.sum(axis=0))
 
@@ -148,15 +130,10 @@ def test_hypotheses_are_mixed_by_their_strength():
 
 @given(rngs, st.integers(0, 4))
 def test_the_ism_prior_equals_the_loop(rng, count):
-    places, masks = rng.integers(SHAPE, size=(count, 2)), rng.random((count, 3, 3)) < 0.6
-    likelihood, support = distributions(rng, count), rng.random(count)
-    found = ism_prior(places, masks, likelihood, support, SHAPE)
-    for u in np.ndindex(SHAPE):
-        total = np.zeros(3)
-        for x in range(count):
-            if np.abs(step := u - places[x]).max() <= 1 and masks[x][*step + 1]:
-                total += likelihood[x] * support[x]
-        assert found[u] == pytest.approx(normalised(total))
+    side = rng.choice([3, 5])
+    places, masks = rng.integers(SHAPE, size=(count, 2)), rng.random((count, side, side)) < 0.6
+    voters = places, masks, distributions(rng, count), rng.random(count)
+    np.testing.assert_allclose(ism_prior(*voters, SHAPE), loops.ism_prior(*voters, *SHAPE))
 
 
 def test_the_global_prior_is_the_mean_histogram():
@@ -167,8 +144,5 @@ def test_the_global_prior_is_the_mean_histogram():
 @given(rngs)
 def test_consensus_is_the_mean_over_the_window(rng):
     likelihood = distributions(rng, *SHAPE)
-    found = consensus(likelihood, 3)
-    for y, x in np.ndindex(SHAPE):
-        window = likelihood[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2]
-        assert found[y, x] == pytest.approx(window.mean(axis=(0, 1)))
-    assert consensus(likelihood, None)[0, 0] == pytest.approx(likelihood.mean(axis=(0, 1)))
+    np.testing.assert_allclose(consensus(likelihood, 3), loops.consensus(likelihood, 3))
+    np.testing.assert_allclose(consensus(likelihood, None), loops.consensus(likelihood, 0)[:1, :1])
