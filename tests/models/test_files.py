@@ -33,7 +33,7 @@ def assert_predicts_as_it_did(model, fixture):
 
 
 def test_every_method_has_a_fixture_of_every_format():
-    wanted = {f"{m}-v{v}" for m in SEGMENTERS for v in range(1, FORMAT_VERSION)}
+    wanted = {f"{m}-v{v}" for m in SEGMENTERS for v in range(1, FORMAT_VERSION + 1)}
     assert wanted <= {path.stem for path in MODELS}
 
 
@@ -50,7 +50,7 @@ def test_a_stored_model_predicts_as_it_did_and_is_saved_whole(fixture, tmp_path)
 def test_no_file_depends_on_the_name_of_a_field_or_a_class(tmp_path):
     """In a copy of the package, rename these everywhere but in strings."""
     names = {"darkest", "takes_grey", "vote_weights", "children", "deviation", "region_given_pixel"}
-    names |= {"reach", "working_areas", "IntensityScaler", "LeafTables", "RegionForest", "Layout"}
+    names |= {"sure", "working_areas", "IntensityScaler", "LeafTables", "RegionForest", "Layout"}
     package = shutil.copytree(Path(refimpl.__file__).parent, tmp_path / "refimpl")
     for path in package.rglob("*.py"):
         tree = ast.parse(path.read_text("utf-8"))
