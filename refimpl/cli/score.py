@@ -29,7 +29,7 @@ NO_AP = "every threshold gives the same recall, as with a binary map, so the cur
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScoreReport:
     scores: dict[str, Any]  # for JSON
     lines: list[str]  # the same, as text
     settings: dict[str, Any]
@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(required=True, metavar="KIND")
 
     def add(
-        name: str, summary: str, score: Callable[..., Outcome], suffixes: Collection[str]
+        name: str, summary: str, score: Callable[..., ScoreReport], suffixes: Collection[str]
     ) -> ArgumentParser:
         kind = kinds.add_parser(name, help=summary, description=summary)
         kind.add_argument("predictions", type=Path, metavar="PREDICTIONS", help="file or folder")
@@ -93,7 +93,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _score_contours(args: Namespace, pairs: list[Pair]) -> Outcome:
+def _score_contours(args: Namespace, pairs: list[Pair]) -> ScoreReport:
     threshold_levels(args.thresholds)
     check_tolerance(args.tolerance)
     settings = {"thresholds": args.thresholds, "tolerance": args.tolerance, "invert": args.invert}
@@ -106,10 +106,10 @@ def _score_contours(args: Namespace, pairs: list[Pair]) -> Outcome:
     if not scores.has_curve:
         result |= {"ap": None, "why_no_ap": NO_AP}
         lines[-1] = f"AP  none: {NO_AP}"
-    return Outcome(result, lines, settings | {"thresholds": len(counts[0])})
+    return ScoreReport(result, lines, settings | {"thresholds": len(counts[0])})
 
 
-def _score_regions(args: Namespace, pairs: list[Pair]) -> Outcome:
+def _score_regions(args: Namespace, pairs: list[Pair]) -> ScoreReport:
     threshold_levels(args.thresholds)
     count = partial(count_regions, thresholds=args.thresholds)
     counts = count_all(count, pairs, options.workers(args))
@@ -117,10 +117,10 @@ def _score_regions(args: Namespace, pairs: list[Pair]) -> Outcome:
     rows = {"covering": scores.covering, "PRI": scores.pri, "VI": scores.vi}
     lines = [f"{name:<8}{best.ods:8.4f}{best.ois:8.4f}" for name, best in rows.items()]
     heading = f"{'ODS':>16}{'OIS':>8}"
-    return Outcome(asdict(scores), [heading, *lines], {"thresholds": len(counts[0])})
+    return ScoreReport(asdict(scores), [heading, *lines], {"thresholds": len(counts[0])})
 
 
-def _score_labels(args: Namespace, pairs: list[Pair]) -> Outcome:
+def _score_labels(args: Namespace, pairs: list[Pair]) -> ScoreReport:
     paths = [path for pair in pairs for path in pair]
     stored = options.workers(args).map(read_stored_mask, paths, "reading")
     predictions, truths = scored_masks(stored[0::2], stored[1::2], args.classes, args.ignore)
@@ -141,7 +141,7 @@ def _score_labels(args: Namespace, pairs: list[Pair]) -> Outcome:
         lines.append(f"{name:<{width}}{row['recall']:8.4f}{row['jaccard']:9.4f}")
     if args.plot:
         plots.confusion(args.plot, scores, [names[label] for label in scores.classes])
-    return Outcome(
+    return ScoreReport(
         totals | {"per_class": per_class, "unlabelled": truths.legend.ignored},
         [*lines, truths.legend.describe_ignored()],
         {"classes": args.classes, "ignore": args.ignore},

@@ -10,16 +10,16 @@ from refimpl.arrays import Array, Bools, Floats, record
 from refimpl.errors import InputError
 from refimpl.explain.channels import contour_channels
 from refimpl.explain.forests import picture_of, tree_of
-from refimpl.explain.marks import Marked, scatter, spotlight
+from refimpl.explain.marks import Overlay, scatter, spotlight
 from refimpl.explain.view import BLACK, GREY, MARK, PANEL, WHITE, View, checked_index
-from refimpl.explain.words import Channels
+from refimpl.explain.words import ChannelUnits
 from refimpl.forest.gains import log_det_gain
 from refimpl.forest.splits import SplitTests, goes_right
 from refimpl.imaging.drawing import panels
 from refimpl.imaging.resizing import resize_labels
 from refimpl.scrf.coherency import coherency
 from refimpl.scrf.estimator import ContourForest
-from refimpl.scrf.node import Node
+from refimpl.scrf.node import NodePixels
 from refimpl.scrf.search import NO_GAIN, UNIT, Search
 
 SIDES = {"left child": WHITE, "right child": BLACK, "not in the node": GREY}  # as in Fig. 1
@@ -35,9 +35,9 @@ class Candidates(View):
     score: Floats  # (C,) eq. 8
     weight: float  # λ at this node
     taken: int  # the tree's choice; a search that screens may miss the best, which is 0
-    node: Node
+    node: NodePixels
     search: Search
-    channels: Channels
+    channels: ChannelUnits
     image: Array
 
     def __str__(self) -> str:
@@ -69,12 +69,12 @@ class Candidates(View):
         windows = {"every candidate: gain across,\ncoherency up": cloud}
         for letter, (name, index), right, each in zip(letters, chosen.items(), rights, C):
             sides = np.array(list(SIDES.values()), np.uint8)[np.where(mask, right, 2)]
-            marked = Marked(sides)
+            marked = Overlay(sides)
             marked.square((row, column), window)
             numbers = f"gain {self.gain[index]:.2f}, coherency {self.coherency[index]:.2f}"
             maps[f"{letter}: {name}\n{numbers}"] = marked.array
             padded = np.pad(sides, [(window // 2,) * 2] * 2 + [(0, 0)], constant_values=GREY[0])
-            close = Marked(padded[row : row + window, column : column + window])
+            close = Overlay(padded[row : row + window, column : column + window])
             close.square((window // 2, window // 2), window - 0.1)
             close.dot((window // 2, window // 2))
             count = round(each[row, column] * window**2)
@@ -95,9 +95,9 @@ class Candidates(View):
 class _RecordedSearch(Search):
     """A search that keeps the tests and the λ that it draws at each node."""
 
-    drawn: list[tuple[Node, SplitTests, float]] = field(default_factory=list)
+    drawn: list[tuple[NodePixels, SplitTests, float]] = field(default_factory=list)
 
-    def draw_candidates(self, node: Node) -> SplitTests:
+    def draw_candidates(self, node: NodePixels) -> SplitTests:
         tests = super().draw_candidates(node)
         self.drawn.append((node, tests, self.draw_weight(deepcopy(self.rng))))  # the next draw
         return tests
@@ -134,7 +134,7 @@ def candidates_of(forest: ContourForest, image: Array, node: int = 0, tree: int 
     )
 
 
-def _rate(search: Search, test: SplitTests, node: Node, weight: float) -> tuple[float, ...]:
+def _rate(search: Search, test: SplitTests, node: NodePixels, weight: float) -> tuple[float, ...]:
     right = _right(search, test, node)
     values = search.canvas.read(node.pixels, test.first[2]) / UNIT
     gain = log_det_gain(values[:, None], right, search.ridge)
@@ -143,7 +143,7 @@ def _rate(search: Search, test: SplitTests, node: Node, weight: float) -> tuple[
     return float(gain), C.mean(), float(score), min(right.sum(), (~right).sum())
 
 
-def _right(search: Search, test: SplitTests, node: Node) -> Bools:
+def _right(search: Search, test: SplitTests, node: NodePixels) -> Bools:
     response = test.addressed(search.canvas).respond(search.canvas, node.pixels)
     return goes_right(response, test.threshold)
 

@@ -10,7 +10,7 @@ from PIL import Image
 from refimpl.arrays import Array, Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.explain.steps import Step, step_of
-from refimpl.explain.view import PANEL, Classes, Names, View
+from refimpl.explain.view import PANEL, ClassPalette, Names, View
 from refimpl.files.output import atomic_write
 from refimpl.imaging.drawing import panels
 from refimpl.rf2.chain import Field, best_by_node_terms
@@ -22,7 +22,7 @@ FRAME_MS, LAST_FRAME_MS = 1200, 4000  # long enough to read a step's numbers
 
 
 @record
-class Chain(View):
+class ChainView(View):
     """`steps[s]` explains each step. A notebook plays the chain, and its `picture` has stills."""
 
     field: Field
@@ -77,7 +77,7 @@ def chain_of(
     start: Ints | None = None,
     names: Names = None,
     layout: Ints | None = None,
-) -> Chain:
+) -> ChainView:
     """The chain that `run_chain` makes with the same generator, with every step explained.
 
     `layout` (H, W) says which node each pixel of a picture shows. By default they form a row.
@@ -88,13 +88,13 @@ def chain_of(
         raise InputError("there is no step to show; a chain needs two labels and a temperature")
     if labels.shape != (nodes,) or not np.isin(labels, range(count)).all():
         raise InputError(f"start needs a label from 0 to {count - 1} for each of {nodes} nodes")
-    classes, labels = Classes.of(np.arange(count), names), labels.astype(np.intp)
+    classes, labels = ClassPalette.of(np.arange(count), names), labels.astype(np.intp)
     layout = np.arange(nodes)[None] if layout is None else layout
     steps = []
     for temperature in np.asarray(temperatures).tolist():
         steps.append(step_of(field, labels, temperature, rng, classes, layout))
         labels = steps[-1].after
-    return Chain(field, steps)
+    return ChainView(field, steps)
 
 
 def _evenly(items: Array, most: int) -> Array:

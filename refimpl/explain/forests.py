@@ -7,8 +7,8 @@ from refimpl.base.segmenter import Segmenter
 from refimpl.base.validation import checked_image
 from refimpl.errors import InputError
 from refimpl.explain.channels import contour_channels, descriptor_channels, structured_channels
-from refimpl.explain.trees import Samples, TreeView
-from refimpl.explain.view import Classes, Names, checked_index
+from refimpl.explain.trees import TreeInput, TreeView
+from refimpl.explain.view import ClassPalette, Names, checked_index
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.estimator import ContextForest
 from refimpl.forest.canvas import Canvas
@@ -42,19 +42,19 @@ def picture_of(model: ContourForest | Segmenter, image: Array) -> Array:
     return preview(checked_image(image, model.rgba))
 
 
-def field_classes(model: BaseRandomForestField, names: Names) -> Classes:
+def field_classes(model: BaseRandomForestField, names: Names) -> ClassPalette:
     """The forest's classes: the user's, after the background if training on boxes added one."""
-    classes = Classes.of(model.classes, names)
+    classes = ClassPalette.of(model.classes, names)
     if not model.learned.background:
         return classes
-    return Classes(["in no box", *classes.names], np.insert(classes.colours, 0, 0, axis=0))
+    return ClassPalette(["in no box", *classes.names], np.insert(classes.colours, 0, 0, axis=0))
 
 
 def _contour_tree(forest: ContourForest, image: Array, index: int) -> TreeView:
     layers = forest.layers(image)
     search = forest.search(layers)
     tree, _ = forest.grow_tree(search, index)
-    samples = Samples(search.canvas, _numbered(layers.shape), picture_of(forest, image))
+    samples = TreeInput(search.canvas, _numbered(layers.shape), picture_of(forest, image))
     return TreeView(tree, contour_channels(forest, image), samples)
 
 
@@ -65,9 +65,9 @@ def _structured_tree(model: StructuredForest, image: Array, index: int, names: N
     return TreeView(
         model.learned.trees[index],
         structured_channels(model.fitted.preprocessor.intensity, image),
-        Samples(canvas, _numbered(working.shape), picture_of(model, image)),
+        TreeInput(canvas, _numbered(working.shape), picture_of(model, image)),
         model.learned.tables[index].likelihood,
-        Classes.of(model.classes, names),
+        ClassPalette.of(model.classes, names),
     )
 
 
@@ -77,7 +77,7 @@ def _region_tree(model: BaseRandomForestField, image: Array, index: int, names: 
     forest = model.learned.forest
     tree = forest.trees[index]
     phi = leaf_histograms(forest.leaves[index], forest.labels, tree.leaf_count, forest.class_count)
-    samples = Samples(Canvas.of_table(descriptors), graph.finest, picture_of(model, image))
+    samples = TreeInput(Canvas.of_table(descriptors), graph.finest, picture_of(model, image))
     classes = field_classes(model, names)
     return TreeView(tree, descriptor_channels(), samples, normalise(phi.astype(float)), classes)
 
@@ -88,9 +88,9 @@ def _cell_tree(model: ContextForest, image: Array, index: int, names: Names) -> 
     grown = cells.trees[checked_index("tree", index, len(cells.trees))]
     channels = cell_channels(model.working_image(image), cells.layout)
     canvas = Canvas.of_image(channels, cells.layout.reach)
-    samples = Samples(canvas, _numbered(channels.shape), picture_of(model, image))
+    samples = TreeInput(canvas, _numbered(channels.shape), picture_of(model, image))
     distributions = normalise(grown.likelihood.astype(float))
-    return TreeView(grown.tree, None, samples, distributions, Classes.of(model.classes, names))
+    return TreeView(grown.tree, None, samples, distributions, ClassPalette.of(model.classes, names))
 
 
 def _numbered(shape: Shape) -> Ints:

@@ -11,12 +11,12 @@ from refimpl.base.training_set import TrainingSet
 from refimpl.base.validation import checked_mask, checked_pairs, classes_in
 from refimpl.errors import InputError
 from refimpl.explain.forests import picture_of
-from refimpl.explain.marks import Marked, bars
+from refimpl.explain.marks import Overlay, bars
 from refimpl.explain.view import (
     BLACK,
     MARK,
     PANEL,
-    Classes,
+    ClassPalette,
     Names,
     View,
     checked_index,
@@ -30,7 +30,7 @@ from refimpl.structured.patches import VOID
 
 
 @record
-class LabelSpaces(View):
+class LabelSpacesView(View):
     """What is known of one pixel at each scale. A space that was not trained is empty."""
 
     image: Array  # (h, w, 3), to draw on
@@ -39,7 +39,7 @@ class LabelSpaces(View):
     patch: Ints  # (r, r), with -1 for unlabelled
     offsets: Ints  # (V, 2) to object centres
     histogram: Floats  # (K,)
-    classes: Classes
+    classes: ClassPalette
 
     def __str__(self) -> str:
         lines = [f"local: {self.classes.in_words(self.local)}"]
@@ -53,7 +53,7 @@ class LabelSpaces(View):
         return "\n".join(lines)
 
     def picture(self) -> Image.Image:
-        marked = Marked(self.image)
+        marked = Overlay(self.image)
         marked.square(self.pixel, len(self.patch) or 1)
         for offset in self.offsets:
             marked.line(self.pixel, self.pixel + offset, width=1)
@@ -71,7 +71,7 @@ class LabelSpaces(View):
 
 def labels_of(
     image: Array, mask: Ints, row: int, column: int, names: Names = None, label_patch: int = 11
-) -> LabelSpaces:
+) -> LabelSpacesView:
     """The four labels that a training pixel carries, as in the paper's Fig. 2."""
     (image,), (mask,) = checked_pairs([image], [mask], False, checked_mask)
     pixel = working_pixel(row, column, mask.shape, mask.shape)
@@ -85,28 +85,28 @@ def labels_of(
     data = TrainingSet([image], [numbered(mask, ids)], len(ids))
     labels = StructuredLabels.of(data, [sampled], label_patch, select_objects=False)
     local, patch = np.eye(len(ids))[labels.local[0]], _square(labels.patches[0])
-    classes = Classes.of(ids, names)
-    return LabelSpaces(
+    classes = ClassPalette.of(ids, names)
+    return LabelSpacesView(
         preview(image), pixel, local, patch, labels.offsets, labels.histograms[0], classes
     )
 
 
 def leaf_of(
     model: StructuredForest, image: Array, row: int, column: int, tree: int = 0, names: Names = None
-) -> LabelSpaces:
+) -> LabelSpacesView:
     """What the leaf that a pixel reaches has kept of its training samples' labels."""
     tree = checked_index("tree", tree, model.trees)
     leaves, table = model.evidence(image).leaves[tree], model.learned.tables[tree]
     pixel = working_pixel(row, column, np.shape(image), leaves.shape)
     leaf = leaves[pixel]
-    return LabelSpaces(
+    return LabelSpacesView(
         resize_labels(picture_of(model, image), leaves.shape),
         pixel,
         table.likelihood[leaf],
         _square(table.patch[leaf]),
         table.votes[leaf][table.vote_weights[leaf] > 0],
         table.histogram[leaf],
-        Classes.of(model.classes, names),
+        ClassPalette.of(model.classes, names),
     )
 
 

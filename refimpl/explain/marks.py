@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from refimpl.arrays import Array, Bools, Floats
-from refimpl.explain.view import MARK, PANEL, Classes
+from refimpl.explain.view import MARK, PANEL, ClassPalette
 from refimpl.imaging.drawing import FONT_SIZE, GAP, LINE_HEIGHT, Colour, at_width, blank
 
 Place = tuple[float, float] | Array  # (row, column), in the pixels of the picture as it was given
@@ -15,7 +15,7 @@ LEFT_OUT = 255, 248, 215  # the tint of what is not in a spotlight
 MOST_BARS = 8  # more would not fit beside a picture
 
 
-class Marked:
+class Overlay:
     """A picture at `width`, to draw on in its own rows and columns."""
 
     def __init__(self, picture: Array, width: int = PANEL) -> None:
@@ -57,7 +57,7 @@ def spotlight(picture: Array, member: Bools) -> Array:
     return np.where(member[..., None], picture, tinted)
 
 
-def bars(distribution: Floats, classes: Classes) -> Array:
+def bars(distribution: Floats, classes: ClassPalette) -> Array:
     """A bar for each class of a distribution (K,), or for the likeliest if there are many."""
     shown = np.sort(np.argsort(-distribution, kind="stable")[:MOST_BARS])
     if len(distribution) > MOST_BARS:

@@ -6,15 +6,15 @@ from scipy import ndimage
 
 from refimpl.arrays import Array, Bools, Counts, Floats, Ints, record
 from refimpl.errors import InputError
-from refimpl.explain.chains import Chain, chain_of
+from refimpl.explain.chains import ChainView, chain_of
 from refimpl.explain.forests import field_classes, picture_of
-from refimpl.explain.marks import Marked, bars, spotlight
+from refimpl.explain.marks import Overlay, bars, spotlight
 from refimpl.explain.view import (
     BLACK,
     GREY,
     MARK,
     PANEL,
-    Classes,
+    ClassPalette,
     Names,
     View,
     checked_index,
@@ -37,7 +37,7 @@ RELATION_COLOURS = np.array([MARK, (250, 170, 30), (40, 130, 220), GREY], np.uin
 
 
 @record
-class Regions(View):
+class RegionsView(View):
     """The N regions of an image, with the field over them. The finest come first."""
 
     graph: RegionGraph
@@ -45,7 +45,7 @@ class Regions(View):
     field: Field
     leaves: Ints  # (T, N) the leaf of each region in each tree
     image: Array  # (H, W, 3), at its own size
-    classes: Classes  # the field's labels
+    classes: ClassPalette  # the field's labels
 
     def __str__(self) -> str:
         count, finest = self.graph.members.shape
@@ -66,7 +66,7 @@ class Regions(View):
             raise InputError("a region is no pair with itself; choose two different regions")
         return RegionPair(self, first, second)
 
-    def chain(self, steps: int, start: Ints | None = None, seed: int = 0) -> Chain:
+    def chain(self, steps: int, start: Ints | None = None, seed: int = 0) -> ChainView:
         """The corrected sampler on the field, as it cools.
 
         Its pictures show the finest regions, and below them a strip with all N nodes in order.
@@ -80,8 +80,8 @@ class Regions(View):
     def picture(self, region: int = 0) -> Image.Image:
         """The finest regions, the hierarchy, and how all regions are related to `region`."""
         finest, relations = self.graph.finest, self.graph.relations[self._checked(region)]
-        numbered = Marked(outlined(self.working_picture, finest), WIDE)
-        related = Marked(outlined(RELATION_COLOURS[relations][finest], finest), WIDE)
+        numbered = Overlay(outlined(self.working_picture, finest), WIDE)
+        related = Overlay(outlined(RELATION_COLOURS[relations][finest], finest), WIDE)
         count = self.graph.members.shape[1]
         for each in range(count):
             depth = ndimage.distance_transform_edt(np.pad(finest == each, 1))[1:-1, 1:-1]
@@ -113,7 +113,10 @@ class Regions(View):
         up = height / max(height.max(), 1)
         shares = np.column_stack([1 - up, members @ across / members.sum(axis=1)])
         size = np.array([WIDE * 3 // 4, WIDE])
-        places, sheet = LINE_HEIGHT + shares * (size - 2 * LINE_HEIGHT), Marked(np.ones(size), WIDE)
+        places, sheet = (
+            LINE_HEIGHT + shares * (size - 2 * LINE_HEIGHT),
+            Overlay(np.ones(size), WIDE),
+        )
         for part in np.flatnonzero(contains.any(axis=0)):
             below, above = places[part], places[contains[:, part].argmax()]
             sheet.line(below, (above[0], below[1]), above, colour=BLACK, width=1)
@@ -132,7 +135,7 @@ class Regions(View):
 class RegionPair(View):
     """Two regions i and j, with the Φ and Ψ of their leaves, summed over the trees."""
 
-    regions: Regions
+    regions: RegionsView
     i: int
     j: int
 
@@ -186,10 +189,10 @@ class RegionPair(View):
         )
 
 
-def regions_of(model: BaseRandomForestField, image: Array, names: Names = None) -> Regions:
+def regions_of(model: BaseRandomForestField, image: Array, names: Names = None) -> RegionsView:
     """The graph and the field on which a fitted model would label an image."""
     working = model.working_image(image)
     graph, votes, field = model.image_field(working)
     leaves = model.learned.forest.route(model.described(model.learned.vocabulary, working)[1])
     classes = field_classes(model, names)[votes.classes]
-    return Regions(graph, votes, field, leaves, picture_of(model, image), classes)
+    return RegionsView(graph, votes, field, leaves, picture_of(model, image), classes)

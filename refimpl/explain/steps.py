@@ -6,7 +6,7 @@ from scipy import ndimage
 from scipy.special import logsumexp
 
 from refimpl.arrays import Array, Bools, Floats, Ints, record
-from refimpl.explain.view import BLACK, GREY, MARK, PANEL, Classes, View
+from refimpl.explain.view import BLACK, GREY, MARK, PANEL, ClassPalette, View
 from refimpl.imaging.drawing import at_width, paint, panels
 from refimpl.imaging.resizing import resize_labels
 from refimpl.rf2.chain import Field, step_draws
@@ -29,7 +29,7 @@ class Step(View):
     log_posterior_ratio: float  # eq. 3's other ratio, divided by the temperature
     alpha: float  # eq. 2
     draw: float  # the jump is accepted if this is below α
-    classes: Classes
+    classes: ClassPalette
     layout: Ints  # (H, W) the node that each pixel shows
 
     @property
@@ -80,7 +80,7 @@ def step_of(
     labels: Ints,
     temperature: float,
     rng: np.random.Generator,
-    classes: Classes,
+    classes: ClassPalette,
     layout: Ints,
 ) -> Step:
     """The step that `swendsen_wang` makes with the same generator. Needs K ≥ 2."""

@@ -11,8 +11,8 @@ from PIL import Image
 from refimpl.arrays import Array, Bools, Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.explain.marks import LEFT_OUT, spotlight
-from refimpl.explain.view import Classes, View, checked_index, working_pixel
-from refimpl.explain.words import Channels
+from refimpl.explain.view import ClassPalette, View, checked_index, working_pixel
+from refimpl.explain.words import ChannelUnits
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.tree import Tree
 from refimpl.imaging.drawing import GAP, LETTER_WIDTH, LINE_HEIGHT, at_width, blank, with_legend
@@ -25,7 +25,7 @@ DEEPEST_DRAWN = 6  # 64 thumbnails across
 
 
 @record
-class Samples:
+class TreeInput:
     """One image, as a tree sees it. A sample may be a pixel, a cell or a region."""
 
     canvas: Canvas
@@ -38,10 +38,10 @@ class TreeView(View):
     """A tree. All but `tree` are optional, and each adds to what is shown."""
 
     tree: Tree
-    channels: Channels | None = None
-    samples: Samples | None = None
+    channels: ChannelUnits | None = None
+    samples: TreeInput | None = None
     distributions: Floats | None = None  # (leaves, K)
-    classes: Classes | None = None
+    classes: ClassPalette | None = None
 
     def __str__(self) -> str:
         return self.text()
@@ -128,7 +128,7 @@ class TreeView(View):
         if not self.tree.is_leaf[node]:
             return f"node {node}: {self._channels.question(self.tree.tests[node])}"
         if self.distributions is not None:
-            classes = self.classes or Classes.of(np.arange(self.distributions.shape[1]))
+            classes = self.classes or ClassPalette.of(np.arange(self.distributions.shape[1]))
             held = self.distributions[self.tree.leaf_numbers[node]]
             return f"leaf {node}: {classes.in_words(held)}"
         if self.samples:
@@ -142,12 +142,12 @@ class TreeView(View):
         return checked_index("node", node, len(self.tree.children))
 
     @cached_property
-    def _channels(self) -> Channels:
+    def _channels(self) -> ChannelUnits:
         count = 1 + max(self.tree.tests.first[:, 2].max(), self.tree.tests.second[:, 2].max())
-        return self.channels or Channels.named([f"channel {c}" for c in range(count)])
+        return self.channels or ChannelUnits.named([f"channel {c}" for c in range(count)])
 
     @property
-    def _samples(self) -> Samples:
+    def _samples(self) -> TreeInput:
         if self.samples is None:
             raise InputError("this view has no image; make it with tree_of(model, image)")
         return self.samples

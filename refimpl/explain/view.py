@@ -34,7 +34,7 @@ class View(ABC):
 
 
 @record
-class Classes:
+class ClassPalette:
     """The names and colours of the labels 0 to K - 1."""
 
     names: list[str]

@@ -7,8 +7,8 @@ from scipy.spatial import ConvexHull
 from refimpl.arrays import Array, Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.explain.forests import picture_of
-from refimpl.explain.marks import Marked, bars, faded
-from refimpl.explain.view import BLACK, PANEL, Classes, Names, View
+from refimpl.explain.marks import Overlay, bars, faded
+from refimpl.explain.view import BLACK, PANEL, ClassPalette, Names, View
 from refimpl.imaging.drawing import Colour, blend, paint, panels
 from refimpl.imaging.resizing import resize_labels
 from refimpl.structured.estimator import StructuredForest
@@ -20,13 +20,13 @@ CORNERS = np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]]) / 2  # so that even one
 
 
 @record
-class Votes(View):
+class VotesView(View):
     """The Hough space of one image, and its highest peaks. Places are in the working image."""
 
     response: ForestResponse
     hypotheses: list[Hypothesis]
     image: Array
-    classes: Classes
+    classes: ClassPalette
 
     def __str__(self) -> str:
         lines = [
@@ -37,7 +37,7 @@ class Votes(View):
         return "\n".join(lines) or "no class votes, so there are no peaks"
 
     def picture(self) -> Image.Image:
-        peaks, hulls = Marked(self.image), Marked(faded(self.image))
+        peaks, hulls = Overlay(self.image), Overlay(faded(self.image))
         for rank, hypothesis in reversed(list(enumerate(self.hypotheses, 1))):
             colour: Colour = tuple(self.classes.colours[hypothesis.label].tolist())
             voters = self.response.places[hypothesis.voters]
@@ -67,12 +67,12 @@ class Votes(View):
 
 
 @record
-class Priors(View):
+class PriorsView(View):
     """The factors of eq. 1 on one image. A pixel's colour is the mix of its classes' colours."""
 
     factors: dict[str, Floats]
     image: Array
-    classes: Classes
+    classes: ClassPalette
 
     def __str__(self) -> str:
         means = {name: factor.mean(axis=(0, 1)) for name, factor in self.factors.items()}
@@ -91,18 +91,24 @@ class Priors(View):
         return Image.fromarray(panels(pictures, columns, PANEL, self.classes.blend_legend))
 
 
-def votes_of(model: StructuredForest, image: Array, names: Names = None, peaks: int = 3) -> Votes:
+def votes_of(
+    model: StructuredForest, image: Array, names: Names = None, peaks: int = 3
+) -> VotesView:
     """The votes on an image, and the highest `peaks` of the hypotheses that the model takes."""
     if "hough" not in model.spaces:
         raise InputError("the model casts no votes; train it with the predictor 'hull' or 'ism'")
     response = model.evidence(image)
     picture = resize_labels(picture_of(model, image), response.leaves.shape[1:])
-    return Votes(response, response.hypotheses[:peaks], picture, Classes.of(model.classes, names))
+    return VotesView(
+        response, response.hypotheses[:peaks], picture, ClassPalette.of(model.classes, names)
+    )
 
 
-def priors_of(model: StructuredForest, image: Array, names: Names = None) -> Priors:
+def priors_of(model: StructuredForest, image: Array, names: Names = None) -> PriorsView:
     """Each of the model's predictors on an image, and the labels that their product gives."""
-    return Priors(model.priors(image), picture_of(model, image), Classes.of(model.classes, names))
+    return PriorsView(
+        model.priors(image), picture_of(model, image), ClassPalette.of(model.classes, names)
+    )
 
 
 def _centre(hypothesis: Hypothesis) -> Ints:

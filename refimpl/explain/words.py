@@ -9,7 +9,7 @@ from refimpl.forest.splits import ABSOLUTE_DIFFERENCE, DIFFERENCE, DISTANCE, SUM
 
 
 @record
-class Channels:
+class ChannelUnits:
     """What a canvas's channels measure. A stored value v stands for `zero + step * v`."""
 
     names: list[str]

@@ -13,7 +13,7 @@ from refimpl.metrics.thresholds import threshold_levels
 
 
 @dataclass(frozen=True)
-class Best:
+class BestScores:
     """A score at the best threshold for the whole set (ODS), and at each image's best (OIS)."""
 
     ods: float
@@ -24,9 +24,9 @@ class Best:
 class RegionScores:
     """Covering and the probabilistic Rand index are better high; VI, in bits, is better low."""
 
-    covering: Best
-    pri: Best
-    vi: Best
+    covering: BestScores
+    pri: BestScores
+    vi: BestScores
 
 
 def region_counts(ucm2: Floats, segmentations: Sequence[Ints], thresholds: int = 99) -> Floats:
@@ -78,9 +78,11 @@ def region_scores(counts_per_image: Iterable[Floats]) -> RegionScores:
     covered, area, pri, vi = np.moveaxis(counts, -1, 0)  # each (images, thresholds)
     total = area[:, 0].sum()
     return RegionScores(
-        covering=Best(float(covered.sum(0).max() / total), float(covered.max(1).sum() / total)),
-        pri=Best(float(pri.mean(0).max()), float(pri.max(1).mean())),
-        vi=Best(float(vi.mean(0).min()), float(vi.min(1).mean())),
+        covering=BestScores(
+            float(covered.sum(0).max() / total), float(covered.max(1).sum() / total)
+        ),
+        pri=BestScores(float(pri.mean(0).max()), float(pri.max(1).mean())),
+        vi=BestScores(float(vi.mean(0).min()), float(vi.min(1).mean())),
     )
 
 

@@ -1,4 +1,7 @@
-"""Markov chains on any small random field: a trace, marginals, and the MAP state by annealing."""
+"""Markov chains on any small random field: a trace, marginals, and the MAP state by annealing.
+
+A new kind of move is a `Sampler` here, with its name in `settings.SAMPLERS`.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,7 +14,7 @@ from refimpl.arrays import Floats, Ints, record
 from refimpl.errors import InputError
 from refimpl.rf2.posterior import log_conditionals, log_posterior
 from refimpl.rf2.printed import printed_log_posterior, printed_step
-from refimpl.rf2.swcut import Move, choose, step
+from refimpl.rf2.swcut import StepResult, choose, step
 
 HOT, COLD = 2.0, 0.1  # annealing starts where any label can be left, and ends nearly greedy
 BURN_IN = 0.2  # the share of a chain that may still remember its start
@@ -48,7 +51,7 @@ class Field:
             raise InputError("the bonds are not valid; give a symmetric array of values in [0, 1)")
 
 
-class Trace(NamedTuple):
+class ChainStates(NamedTuple):
     """A chain's start, and the state after each of its S steps."""
 
     labels: Ints  # (S + 1, N)
@@ -64,10 +67,10 @@ class Trace(NamedTuple):
         return self.sizes[1:][(self.labels[1:] != self.labels[:-1]).any(1)]
 
 
-Kernel = Callable[[Field, Ints, float, Generator], Move]
+Kernel = Callable[[Field, Ints, float, Generator], StepResult]
 
 
-def swendsen_wang(field: Field, labels: Ints, temperature: float, rng: Generator) -> Move:
+def swendsen_wang(field: Field, labels: Ints, temperature: float, rng: Generator) -> StepResult:
     """One SW-cut step."""
     bonds, bond_draws, draws = step_draws(field, rng)
     return step(field.node, field.pair, bonds, labels, bond_draws, draws, temperature)
@@ -83,7 +86,9 @@ def step_draws(field: Field, rng: Generator) -> tuple[Floats, Floats, Floats]:
     return bonds, rng.random(bonds.shape, np.float32), rng.random(3)
 
 
-def printed_swendsen_wang(field: Field, labels: Ints, temperature: float, rng: Generator) -> Move:
+def printed_swendsen_wang(
+    field: Field, labels: Ints, temperature: float, rng: Generator
+) -> StepResult:
     """One SW-cut step as the paper prints it."""
     if field.label_bonds is None:
         raise InputError("the printed sampler ties by label; give the field its label_bonds")
@@ -91,13 +96,13 @@ def printed_swendsen_wang(field: Field, labels: Ints, temperature: float, rng: G
     return printed_step(field.node, field.pair, field.label_bonds, labels, *draws, temperature)
 
 
-def gibbs(field: Field, labels: Ints, temperature: float, rng: Generator) -> Move:
+def gibbs(field: Field, labels: Ints, temperature: float, rng: Generator) -> StepResult:
     """One single-site Gibbs step, for comparison: redraw one node given all the others."""
     i = int(rng.random() * len(labels))
     terms = log_conditionals(field.node, field.pair, labels, i)
     after = labels.copy()
     after[i] = choose(np.exp((terms - terms.max()) / temperature), rng.random())
-    return Move(after, 1)
+    return StepResult(after, 1)
 
 
 class Sampler(NamedTuple):
@@ -128,9 +133,9 @@ def run_chain(
     rng: Generator,
     sampler: Sampler = CORRECTED,
     start: Ints | None = None,
-) -> Trace:
+) -> ChainStates:
     """A step at each temperature, from `start` or else from the best labels of the node terms."""
-    moves = [Move(best_by_node_terms(field) if start is None else start, 0)]
+    moves = [StepResult(best_by_node_terms(field) if start is None else start, 0)]
     for temperature in temperatures.tolist():
         moves.append(sampler.kernel(field, moves[-1].labels, temperature, rng))
     states, sizes = map(np.array, zip(*moves))
@@ -139,7 +144,7 @@ def run_chain(
     is_new = np.diff(states, axis=0, prepend=-1).any(axis=1)
     parts = np.split(states[is_new], range(STATES_AT_ONCE, is_new.sum(), STATES_AT_ONCE))
     scores = np.concatenate([sampler.log_posterior(field.node, field.pair, y) for y in parts])
-    return Trace(states, scores[is_new.cumsum() - 1], sizes)
+    return ChainStates(states, scores[is_new.cumsum() - 1], sizes)
 
 
 def marginals(field: Field, steps: int, rng: Generator) -> Floats:

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from refimpl.arrays import Bools, Floats, Ints
 from refimpl.rf2.posterior import acceptance
-from refimpl.rf2.swcut import Move
+from refimpl.rf2.swcut import StepResult
 
 
 def printed_log_posterior(node: Floats, pair: Floats, labels: Ints) -> Floats:
@@ -55,7 +55,7 @@ def printed_step(
     bond_draws: Floats,
     draws: Floats,
     temperature: float = 1,
-) -> Move:
+) -> StepResult:
     """One jump of section 3, given uniform draws in [0, 1).
 
     `bond_draws` (N, N) sample every edge with i < j. The three `draws` choose a component, choose
@@ -71,4 +71,4 @@ def printed_step(
     )
     label = int(label_draw * len(alpha))
     after = np.where(cluster, label, labels) if accept_draw < alpha[label] else labels
-    return Move(after, int(cluster.sum()))
+    return StepResult(after, int(cluster.sum()))

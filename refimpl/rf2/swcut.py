@@ -19,7 +19,7 @@ class Jumps(NamedTuple):
     acceptance: Floats
 
 
-class Move(NamedTuple):
+class StepResult(NamedTuple):
     """The state after a step, (N,), and the size of the cluster that it tried to relabel."""
 
     labels: Ints
@@ -73,7 +73,7 @@ def step(
     bond_draws: Floats,
     draws: Floats,
     temperature: float = 1,
-) -> Move:
+) -> StepResult:
     """One jump from `labels`, given uniform draws in [0, 1).
 
     `bond_draws` (N, N) grow the cluster. The three `draws` choose its first node, choose its new
@@ -86,8 +86,8 @@ def step(
         proposal, alpha = jumps(node, pair, bonds, labels, cluster, temperature)
         label = choose(proposal, label_draw)
         if accept_draw < alpha[label]:
-            return Move(np.where(cluster, label, labels), size)
-    return Move(labels, size)
+            return StepResult(np.where(cluster, label, labels), size)
+    return StepResult(labels, size)
 
 
 def choose(weights: Floats, draw: float) -> int:

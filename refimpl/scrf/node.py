@@ -9,7 +9,7 @@ from refimpl.scrf.coherency import coherency
 
 
 @record
-class Node:
+class NodePixels:
     """N pixels of an image, by their numbers in reading order, which increase."""
 
     pixels: Ints

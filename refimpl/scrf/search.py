@@ -11,7 +11,7 @@ from refimpl.forest.gains import log_det_gain
 from refimpl.forest.grower import Nodes
 from refimpl.forest.splits import KINDS, SplitTests, draw_tests, goes_right, split_response, square
 from refimpl.scrf.coherency import sampled_coherency
-from refimpl.scrf.node import Node
+from refimpl.scrf.node import NodePixels
 
 NO_GAIN = 1e-9  # a smaller gain is rounding
 UNIT = 8192  # layers are probed as int16 multiples of 1 / UNIT, which is twice as fast as floats
@@ -54,7 +54,7 @@ class Search:
 
     def rate(self, pixels: Ints) -> tuple[SplitTests, Floats]:
         """Candidates for the node that holds `pixels`, with their scores."""
-        node = Node(pixels, self.shape[:2])
+        node = NodePixels(pixels, self.shape[:2])
         tests, weight = self.draw_candidates(node), self.draw_weight(self.rng)
         for sample_size, survivors in self.screens:
             ranking, estimates = self.screen(node, tests, weight, sample_size)
@@ -66,7 +66,7 @@ class Search:
         batches = (tests[start : start + step] for start in range(0, len(tests.kind), step))
         return tests, np.concatenate([self.exact_scores(node, batch, weight) for batch in batches])
 
-    def first_allowed(self, node: Node, tests: SplitTests, estimates: Floats) -> Floats:
+    def first_allowed(self, node: NodePixels, tests: SplitTests, estimates: Floats) -> Floats:
         """The estimate of the first test that fills two leaves, and -inf for all the others."""
         scores = np.full(len(estimates), -np.inf)
         for index in np.flatnonzero(estimates > -np.inf):
@@ -76,7 +76,7 @@ class Search:
                 break
         return scores
 
-    def draw_candidates(self, node: Node) -> SplitTests:
+    def draw_candidates(self, node: NodePixels) -> SplitTests:
         """Random tests. Bias and threshold lie between values at two random pixels of the node."""
         tests = draw_tests(self.rng, self.candidates, KINDS, self.shape[2], square(self.patch))
         for_bias, for_threshold = self.rng.choice(node.pixels, (2, 2, self.candidates))
@@ -85,14 +85,14 @@ class Search:
         responses = tests.addressed(self.canvas).respond(self.canvas, for_threshold)
         return replace(tests, threshold=self._between(responses))
 
-    def exact_scores(self, node: Node, tests: SplitTests, weight: float) -> Floats:
+    def exact_scores(self, node: NodePixels, tests: SplitTests, weight: float) -> Floats:
         """Eq. 8 over all the node's pixels; -inf for a test that leaves too few on one side."""
         right, values = self._apply(tests, node.pixels)
         score = self._scores(values / UNIT, right, node.coherencies(right, self.window), weight)
         return np.where(_smaller_side(right) >= self.min_leaf, score, -np.inf)
 
     def screen(
-        self, node: Node, tests: SplitTests, weight: float, sample_size: int
+        self, node: NodePixels, tests: SplitTests, weight: float, sample_size: int
     ) -> tuple[Ints, Floats]:
         """The tests' order, best first, and estimates of eq. 8 from pixels with a partner each."""
         radius = self.window // 2

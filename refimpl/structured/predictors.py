@@ -131,6 +131,8 @@ class ForestResponse:
 
 @record
 class Predictor:
+    """One factor of the posterior: the label spaces that it needs, and how it is computed."""
+
     spaces: tuple[str, ...]  # the label spaces that it needs the forest to be trained on
     compute: Callable[[ForestResponse], Floats]
 

@@ -1,4 +1,7 @@
-"""The priors (eqs. 8 to 14), each uniform where it has no evidence, and their product (eq. 1)."""
+"""The priors (eqs. 8 to 14), each uniform where it has no evidence, and their product (eq. 1).
+
+A prior becomes one of the choices of `predictors` through its entry in `predictors.PREDICTORS`.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce

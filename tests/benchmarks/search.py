@@ -14,7 +14,7 @@ from refimpl import ContourForest
 from refimpl.files.images import read_image
 from refimpl.forest.grower import grow
 from refimpl.imaging.resizing import shrink
-from refimpl.scrf.node import Node
+from refimpl.scrf.node import NodePixels
 from refimpl.scrf.search import Search
 
 TREES, WEIGHT = 2, 8
@@ -38,7 +38,7 @@ def compare(layers, seed):
             for thorough, rng in zip((True, False), rngs):
                 screened = ContourForest(thorough=thorough, coherency=WEIGHT).search(layers, rng)
                 finalists, estimates, seconds = timed(screened, pixels)
-                chosen, node = finalists[[estimates.argmax()]], Node(pixels, layers.shape[:2])
+                chosen, node = finalists[[estimates.argmax()]], NodePixels(pixels, layers.shape[:2])
                 rows[-1].append((self.exact_scores(node, chosen, WEIGHT).item(), seconds))
             return tests, scores
 

@@ -11,7 +11,7 @@ from refimpl.demo.scenes import LANDSCAPE, landscape
 from refimpl.explain.candidates import candidates_of
 from refimpl.explain.forests import tree_of
 from refimpl.explain.trees import TreeView
-from refimpl.explain.words import Channels
+from refimpl.explain.words import ChannelUnits
 from refimpl.forest.splits import KINDS, SplitTests, split_response
 from refimpl.imaging.colour import lab
 
@@ -50,7 +50,7 @@ def check_words(view, planes, rounding):
 def test_a_question_in_words_is_the_test_in_other_units(kind):
     stored = np.random.default_rng(0).integers(100, size=(1, 50))
     test = SplitTests(kind, np.array([0, 0, 0]), np.array([0, 1, 0]), 30, 40)
-    question = Channels(["x"], np.array([-70]), np.array([2])).question(test)
+    question = ChannelUnits(["x"], np.array([-70]), np.array([2])).question(test)
     response = split_response(np.array(kind), stored[:, :-1], stored[:, 1:], 30)
     assert (holds(question, {"x": 2 * stored - 70})[:, :-1] == 2 * (response - 40)).all()
 

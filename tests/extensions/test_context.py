@@ -8,7 +8,7 @@ from refimpl import ContextForest, InputError, load
 from refimpl.base.training_set import TrainingSet
 from refimpl.demo.scenes import disc, look_alikes, membranes
 from refimpl.extensions.context.channels import cell_channels, cell_colours, mirrored
-from refimpl.extensions.context.layout import Layout, MaskShapes, widest_reach
+from refimpl.extensions.context.layout import ClassSizes, Layout, widest_reach
 from refimpl.extensions.context.pixel_features import pixel_features
 from refimpl.imaging.filters import spread_within_edges
 from refimpl.imaging.resizing import enlarged_part, interpolate, resize, resize_labels
@@ -28,7 +28,7 @@ def test_the_masks_decide_the_grid_and_the_reach():
     strokes = np.where(stripes & (np.indices((900, 900))[1] % 150 < 20), blob, -1)
     corner = np.where(np.indices((900, 900)).max(axis=0) < 200, stripes, -1)
     shapes = [
-        MaskShapes.of(TrainingSet([], [mask], 2)) for mask in (blob, stripes, strokes, corner)
+        ClassSizes.of(TrainingSet([], [mask], 2)) for mask in (blob, stripes, strokes, corner)
     ]
     assert [each.cell_size() for each in shapes] == [13, 4, 4, 4]
     assert [each.are_strokes for each in shapes] == [False, False, True, False]
@@ -112,10 +112,11 @@ def test_strokes_on_faint_thin_lines_keep_their_labels():
     lines = bright & (abs((rows + 12 * np.sin(columns / 15)) % 28 - 14) < 1)
     image = noisy(bright * (0.8 - rows / 1000) * (1 - 0.08 * lines), rng, 0.008)
     strokes = np.where(lines & (columns % 80 < 40), 1, -1)
-    strokes[(ndimage.distance_transform_edt(~lines) > 3) & (columns % 50 < 2)] = 0
+    far = ndimage.distance_transform_edt(~lines) > 3  # no stroke says what lies nearer
+    strokes[far & (columns % 50 < 2)] = 0
     labels = ContextForest().fit([image], [strokes]).predict(image)
     assert min((labels[strokes == label] == label).mean() for label in (0, 1)) > 0.97
-    assert jaccard(labels == 1, lines) > 0.5
+    assert labels[lines].mean() > 0.95 and labels[far].mean() < 0.05
 
 
 def bands(rng, with_dots):

@@ -8,7 +8,7 @@ from refimpl import RefinedContours
 from refimpl.demo.scenes import disc, noise
 from refimpl.extensions.refined.cues import RARE, leaf_contrast, leaf_histograms, random_tree
 from refimpl.extensions.refined.estimator import WEIGHTS
-from refimpl.extensions.refined.merging import Regions, merge_levels, rounds
+from refimpl.extensions.refined.merging import RegionSums, merge_levels, rounds
 from refimpl.imaging.hierarchy import region_hierarchy
 from refimpl.imaging.watershed import basins
 
@@ -39,7 +39,7 @@ def test_leaf_contrast_sees_a_change_of_mix_and_not_the_grain():
 def random_regions(rng):
     cue, light, relief = rng.random((3, 14, 17))
     finest, trees = basins(relief), rng.integers(4, size=(2, 14, 17))
-    return finest, cue, light, trees, Regions.of(finest, {"gradient": cue}, light, trees)
+    return finest, cue, light, trees, RegionSums.of(finest, {"gradient": cue}, light, trees)
 
 
 @given(rngs)

@@ -6,7 +6,7 @@ from scipy import ndimage
 from scipy.stats import entropy
 
 from refimpl.errors import InputError
-from refimpl.metrics.regions import Best, region_counts, region_scores
+from refimpl.metrics.regions import BestScores, region_counts, region_scores
 
 
 def by_definition(regions, truth):
@@ -41,9 +41,9 @@ def test_counts_equal_the_definitions(seed):
 def test_scores_of_hand_worked_counts():
     small, large = [[9, 10, 0.5, 1], [1, 10, 1, 4]], [[3, 30, 1, 3], [21, 30, 0.25, 2]]
     scores = region_scores(np.array([small, large]))
-    assert scores.covering == Best(22 / 40, 30 / 40)
-    assert scores.pri == Best(0.75, 1)
-    assert scores.vi == Best(2, 1.5)
+    assert scores.covering == BestScores(22 / 40, 30 / 40)
+    assert scores.pri == BestScores(0.75, 1)
+    assert scores.vi == BestScores(2, 1.5)
 
 
 def test_a_single_size_hierarchy_is_refused():

@@ -10,7 +10,7 @@ from refimpl.forest.gains import log_det_gain
 from refimpl.scrf.affinity import affinity
 from refimpl.scrf.coherency import coherency, printed_split_score, sampled_coherency, split_score
 from refimpl.scrf.edges import forest_edges, level_edges, node_edges, tree_edges
-from refimpl.scrf.node import Node
+from refimpl.scrf.node import NodePixels
 from specs.ports import loops
 from tests.drawn import rngs
 
@@ -41,7 +41,7 @@ def test_the_sampled_coherency_is_unbiased(split, window):
 
     sample = np.repeat(pixels, len(offsets))
     every_offset = np.tile(offsets, (len(pixels), 1)).T
-    partner, in_node = Node(pixels, node.shape).partners(sample, every_offset)
+    partner, in_node = NodePixels(pixels, node.shape).partners(sample, every_offset)
     estimates = sampled_coherency(right.flat[sample], right.flat[partner], in_node)
     exact = coherency(node, right, window).flat[pixels]
     assert estimates.reshape(-1, len(offsets)).mean(axis=1) == pytest.approx(exact)
@@ -51,7 +51,7 @@ def test_the_sampled_coherency_is_unbiased(split, window):
 def test_a_node_gives_the_coherency_of_the_whole_picture(split):
     node, right = split
     assume(node.any())
-    found = Node(np.flatnonzero(node), node.shape).coherencies(right[None, node], 3)
+    found = NodePixels(np.flatnonzero(node), node.shape).coherencies(right[None, node], 3)
     assert found[0].tolist() == coherency(node, right, 3)[node].tolist()
 
 

@@ -10,7 +10,7 @@ from refimpl import ContourForest
 from refimpl.forest.grower import Nodes
 from refimpl.scrf import search as module
 from refimpl.scrf.coherency import printed_split_score, split_score
-from refimpl.scrf.node import Node
+from refimpl.scrf.node import NodePixels
 from refimpl.scrf.search import UNIT
 from specs.ports import loops
 from tests.drawn import fields_of, given_few, rngs, spy
@@ -23,7 +23,7 @@ def drawn_search(rng, **settings):
     layers = rng.integers(UNIT, size=(*SHAPE, 2)) / UNIT
     inside = (rng.permutation(48) < 42) & (np.arange(48) >= 8)
     forest = ContourForest(**{"candidates": 12, "patch": 3, "window": 3, "min_leaf": 8} | settings)
-    return layers, forest.search(layers, rng), Node(np.flatnonzero(inside), SHAPE)
+    return layers, forest.search(layers, rng), NodePixels(np.flatnonzero(inside), SHAPE)
 
 
 def smaller_sides(layers, node, tests):
@@ -91,7 +91,7 @@ def test_a_screen_ranks_by_score_those_tests_that_surely_fill_two_leaves(rng):
 @pytest.mark.parametrize("is_root", [False, True])
 def test_finalists_are_scored_exactly_at_the_root_and_in_a_thorough_search(trusts, is_root):
     _, search, node = drawn_search(np.random.default_rng(0), candidates=100, coherency=8)
-    node = Node(np.arange(48), SHAPE) if is_root else node
+    node = NodePixels(np.arange(48), SHAPE) if is_root else node
     search = replace(search, screens=[(50, 10), (200, 3)], trusts_screens=trusts)
     tests, scores = search.rate(node.pixels)
     exact = search.exact_scores(node, tests, 8)
@@ -102,7 +102,7 @@ def test_finalists_are_scored_exactly_at_the_root_and_in_a_thorough_search(trust
 def test_a_threshold_can_be_any_value_between_the_nodes_responses():
     layers = np.array([[[9], [2], [5]]]) / UNIT
     search = ContourForest(patch=1, candidates=3000, exhaustive=True).search(layers)
-    tests = search.draw_candidates(Node(np.array([1, 2]), (1, 3)))
+    tests = search.draw_candidates(NodePixels(np.array([1, 2]), (1, 3)))
     shares = np.bincount(tests.bias) / 3000  # half of the pairs of pixels are one pixel twice
     assert shares == pytest.approx(np.array([0, 0, 3, 1, 1, 3]) / 8, abs=0.025)
     found = [set(tests.threshold[tests.kind == kind]) for kind in range(5)]
@@ -128,7 +128,7 @@ def test_the_settings_choose_the_screens_and_the_least_leaf():
 
 
 def test_a_node_knows_its_box_and_its_pixels_neighbours():
-    node = Node(np.array([5, 6, 10]), (4, 4))
+    node = NodePixels(np.array([5, 6, 10]), (4, 4))
     assert node.box.tolist() == [[True, True], [False, True]]
     partners, in_node = node.partners(node.pixels, np.array([[1, 1, 1], [1, 0, -1]]))
     assert partners.tolist() == [10, 10, 13] and in_node.tolist() == [True, True, False]

@@ -25,7 +25,7 @@ from refimpl.extensions.combined.words import learn_words
 from refimpl.extensions.context.estimator import ContextForest
 from refimpl.extensions.context.model import ContextModel
 from refimpl.extensions.context.samples import FOLDS, fold_map
-from refimpl.extensions.context.search import Search
+from refimpl.extensions.context.search import ChoiceSearch
 from refimpl.extensions.region_sources import CONTOUR_METHODS, RandomForestField
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.resizing import resize
@@ -129,7 +129,7 @@ class CombinedSegmenter(ProductSegmenter[CombinedModel]):
 
     def _choose_weight(
         self,
-        search: Search,
+        search: ChoiceSearch,
         labelled: list[LabelledRegions],
         scenes: dict[int, Scene],
         region_given_pixel: Floats,

@@ -17,6 +17,8 @@ MASKS = 4 * BATCH  # drawing new masks at each step would cost more than the ste
 
 @record
 class LogisticRegression:
+    """p(y | x) = softmax(x · weights + bias)"""
+
     weights: Floats  # (F, K)
     bias: Floats  # (K,)
 

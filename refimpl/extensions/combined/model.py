@@ -9,6 +9,8 @@ from refimpl.rf2.region_forest import RegionModel
 
 @record
 class CombinedModel:
+    """A context forest, and what turns its answers into a prior from regions."""
+
     context: ContextModel  # its class weights and Jaccard indices are those of the whole method
     words: list[Codebook]  # one for each scale of `edge_patterns`
     logistic: LogisticRegression

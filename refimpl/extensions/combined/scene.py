@@ -21,6 +21,8 @@ from refimpl.structured.priors import posterior
 
 @record
 class Scene:
+    """One image's regions, with the evidence that is pooled in each."""
+
     graph: RegionGraph  # N regions, of which the last is the whole image
     local: Floats  # (rows, columns, K) the context forest's local labels
     image_wide: Floats  # (K,) and its global prior

@@ -12,7 +12,7 @@ from refimpl.base.training_set import TrainingSet
 from refimpl.base.workers import Workers
 from refimpl.extensions.context.channels import SIDED, cell_channels
 from refimpl.extensions.context.layout import CELLS_IN_A_SCENE, Layout
-from refimpl.extensions.context.samples import FOLDS, Samples, fold_map, sampling_rates
+from refimpl.extensions.context.samples import FOLDS, TrainingPixels, fold_map, sampling_rates
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.histograms import global_labels, leaf_histograms, normalise
@@ -32,8 +32,10 @@ CENTRED = 0.6  # the share of probes that read the cell itself
 
 @record
 class TrainingCells:
+    """The training images as grids of cells, and the labelled pixels that the trees draw from."""
+
     channels: list[Array]  # (rows, columns, C) for each image
-    samples: Samples  # whose places are cells
+    samples: TrainingPixels  # whose places are cells
     areas: Counts  # (images, K) pixels of each class
 
     @classmethod
@@ -51,7 +53,7 @@ class TrainingCells:
         folds = [fold_map(i, len(data.labels), y.shape) for i, y in enumerate(data.labels)]
         areas = data.class_pixels()
         rates = np.append(sampling_rates(areas.sum(axis=0), POOL * size), 0)
-        pixels = Samples.draw(data.labels, folds, rates, rng).with_spare_folds(tree_count)
+        pixels = TrainingPixels.draw(data.labels, folds, rates, rng).with_spare_folds(tree_count)
         cells = []
         for index, (grid, labels) in enumerate(zip(channels, data.labels)):
             numbers = np.arange(grid[..., 0].size, dtype=np.int32).reshape(grid.shape[:2])
@@ -83,6 +85,8 @@ class TrainingCells:
 
 @record
 class CellTree:
+    """A tree whose tests probe cells, with the tables of its leaves."""
+
     tree: Tree
     likelihood: Ints  # (leaves, K) in units of 1 / LEVELS
     histogram: Ints  # (leaves, K) the mean global label, re-balanced, in the same units
@@ -132,6 +136,8 @@ def wide_places(rng: np.random.Generator, reach: int, count: int = 10_000) -> In
 
 @record
 class CellForest:
+    """Cell trees, and the grid that they were grown on."""
+
     layout: Layout
     trees: list[CellTree]
 

@@ -1,4 +1,4 @@
-"""How the forests' answers are smoothed and weighed. `Search` measures these in training."""
+"""How the forests' answers are smoothed and weighed. `ChoiceSearch` measures these in training."""
 
 import numpy as np
 

@@ -16,13 +16,13 @@ from refimpl.extensions.context.cell_forest import CellForest, CellTree, Trainin
 from refimpl.extensions.context.channels import cell_colours
 from refimpl.extensions.context.choices import contrast_of
 from refimpl.extensions.context.held_out import HeldOut
-from refimpl.extensions.context.layout import Layout, MaskShapes, widest_reach
+from refimpl.extensions.context.layout import ClassSizes, Layout, widest_reach
 from refimpl.extensions.context.location import location_prior
 from refimpl.extensions.context.mirroring import sides_are_alike
 from refimpl.extensions.context.model import ContextModel
 from refimpl.extensions.context.pixel_forest import NO_PIXEL_FOREST, grow_pixel_forest
 from refimpl.extensions.context.samples import FOLDS, fold_map
-from refimpl.extensions.context.search import Search
+from refimpl.extensions.context.search import ChoiceSearch
 from refimpl.extensions.context.selection import (
     choose_pixels,
     choose_scene_priors,
@@ -35,7 +35,8 @@ from refimpl.structured.product import ProductSegmenter
 
 MOST_TREES, PIXEL_TREES = 16, 8  # more gain little
 FEWEST_SAMPLES = 2000  # below this, a cell may as well be drawn more than once
-TRIAL_SHARE, TRIAL_DEPTH = 8, 12  # a trial tree has an eighth of the samples, so that it is cheap
+TRIAL_SHARE = 8  # a trial tree has this many times fewer samples, so that it is cheap
+SMALL_TREE = {"max_depth": 12, "min_leaf": 10}  # and is shallow
 STROKE_CANDIDATES = 5  # times fewer; strokes are few and alike, and weaker trees generalise better
 TILE_CELLS, SMALLEST_TILE = 512, 2048  # a tile's side; its margin then covers most of the reach
 
@@ -85,16 +86,18 @@ class ContextForest(ProductSegmenter[ContextModel]):
     def _learn(self, data: TrainingSet, workers: Workers) -> ContextModel:
         return self.learn_and_measure(data, workers)[0]
 
-    def learn_and_measure(self, data: TrainingSet, workers: Workers) -> tuple[ContextModel, Search]:
+    def learn_and_measure(
+        self, data: TrainingSet, workers: Workers
+    ) -> tuple[ContextModel, ChoiceSearch]:
         """The model, and its answers at the held-out pixels, on which a later stage can build."""
         if self.class_weights is not None and len(self.class_weights) != data.class_count:
             raise InputError(
                 f"class_weights has {len(self.class_weights)} values; give one for each of the "
                 f"{data.class_count} classes"
             )
-        shapes = MaskShapes.of(data)
+        shapes = ClassSizes.of(data)
         forest, channels, held_out = self._grow_cell_forest(data, shapes, workers)
-        search = Search(held_out, self.get_params(), shapes)
+        search = ChoiceSearch(held_out, self.get_params(), shapes)
 
         local, image_wide, colours = {}, {}, {}
         for i in held_out.images:
@@ -129,7 +132,7 @@ class ContextForest(ProductSegmenter[ContextModel]):
         return model, search
 
     def _grow_cell_forest(
-        self, data: TrainingSet, shapes: MaskShapes, workers: Workers
+        self, data: TrainingSet, shapes: ClassSizes, workers: Workers
     ) -> tuple[CellForest, list[Array], HeldOut]:
         """The forest, the channels of each image, and the pixels on which to measure it."""
         rng = np.random.default_rng(self.seed)
@@ -153,7 +156,7 @@ class ContextForest(ProductSegmenter[ContextModel]):
         mirror = self.mirror
         if mirror is None:
             trial_size = max(size // TRIAL_SHARE, min(size, FEWEST_SAMPLES))
-            small_tree = partial(tree, cells, layout, size=trial_size, max_depth=TRIAL_DEPTH)
+            small_tree = partial(tree, cells, layout, size=trial_size, **SMALL_TREE)
             trial = workers.map(small_tree, range(FOLDS), "trial")
             mirror = sides_are_alike(CellForest(layout, trial), cells.channels, held_out)
         if mirror:

@@ -8,11 +8,17 @@ import numpy as np
 from refimpl.arrays import Array, Bools, Floats, Ints, Shape, record
 from refimpl.base.tiling import Window, tiles
 from refimpl.base.training_set import TrainingSet
-from refimpl.extensions.context.samples import FOLDS, NO_FOLD, Samples, fold_map, sampling_rates
+from refimpl.extensions.context.samples import (
+    FOLDS,
+    NO_FOLD,
+    TrainingPixels,
+    fold_map,
+    sampling_rates,
+)
 from refimpl.imaging.resizing import interpolate
 
 CROP_PIXELS = 512**2  # a larger image is measured in parts
-PIXELS_FOR_A_CLASS, MOST_PIXELS = 1_250_000, 10_000_000  # in all the crops, to bound the time
+PIXELS_FOR_A_CLASS, MOST_PIXELS = 900_000, 10_000_000  # in all the crops, to bound the time
 SCORED = 50_000  # with this many pixels, chance moves a Jaccard index by under 0.01
 
 
@@ -33,13 +39,13 @@ class HeldOut:
     """Pixels, each to be judged by trees that have not seen it. Their `images` number the crops."""
 
     crops: list[Crop]
-    samples: Samples
+    samples: TrainingPixels
     class_count: int
     unseen: Bools  # (K,) false for a class that no fold could spare
 
     @classmethod
     def draw(
-        cls, data: TrainingSet, training: Samples, unlabelled: bool, rng: np.random.Generator
+        cls, data: TrainingSet, training: TrainingPixels, unlabelled: bool, rng: np.random.Generator
     ) -> Self:
         """Pixels of the folds that the `training` samples spare.
 
@@ -52,7 +58,9 @@ class HeldOut:
         )
         areas = np.roll(areas, -1)  # so that the label -1 finds its own
         rates = np.append(sampling_rates(areas[:-1], SCORED), unlabelled * SCORED / (areas[-1] + 1))
-        samples = Samples.draw([c.labels for c in crops], [c.folds for c in crops], rates, rng)
+        samples = TrainingPixels.draw(
+            [c.labels for c in crops], [c.folds for c in crops], rates, rng
+        )
         spare = training[training.folds != NO_FOLD]
         unseen = np.isin(np.arange(data.class_count), spare.labels)
         is_kept = np.isin(samples.folds, spare.folds) | ~np.append(unseen, False)[samples.labels]

@@ -38,7 +38,7 @@ class Layout:
 
 
 @record
-class MaskShapes:
+class ClassSizes:
     """The sizes of each class in the training masks, in pixels."""
 
     image_area: float  # of the median image

@@ -13,6 +13,8 @@ from refimpl.imaging.resizing import resize, resize_labels
 
 @record
 class ContextModel:
+    """Both forests, and how their answers are smoothed and weighed."""
+
     cells: CellForest
     pixels: PixelForest  # it has no trees if they did not pay
     choices: Choices

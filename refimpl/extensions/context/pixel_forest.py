@@ -11,9 +11,9 @@ from refimpl.base.training_set import TrainingSet
 from refimpl.base.workers import Workers
 from refimpl.extensions.context.cell_forest import LEVELS, as_bytes
 from refimpl.extensions.context.held_out import Crop
-from refimpl.extensions.context.layout import MaskShapes
+from refimpl.extensions.context.layout import ClassSizes
 from refimpl.extensions.context.pixel_features import pixel_features
-from refimpl.extensions.context.samples import FOLDS, Samples, sampling_rates
+from refimpl.extensions.context.samples import FOLDS, TrainingPixels, sampling_rates
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.histograms import leaf_histograms, normalise
@@ -22,11 +22,11 @@ from refimpl.forest.tree import Tree, forest_average
 from refimpl.imaging.resizing import enlarged_part
 
 SURE, THICK = 0.9, 2  # cells are trusted when this sure, of a class over this many cells thick
-SAMPLES_FOR_A_CLASS = 10_000  # for each tree; twice as many gain nothing
+SAMPLES_FOR_A_CLASS = 8000  # for each tree; twice as many gain nothing
 DEPTH, DEPTH_FOR_A_BIT = 12, 4  # and this much more for each bit of a label; deeper is no better
 TILE_PIXELS = 768**2  # its features fit in memory, and its margin covers all that they depend on
 ROWS_AT_ONCE = 8192  # their features stay in the processor's cache from one tree to the next
-FOR_MASKS = {"candidates": 60, "min_leaf": 8}
+FOR_MASKS = {"candidates": 40, "min_leaf": 12}
 FOR_STROKES = {
     "candidates": 6,
     "min_leaf": 1,
@@ -49,12 +49,16 @@ class DoubtfulPixels:
 
 @record
 class PixelTree:
+    """A tree whose tests read one feature of a pixel, with the table of its leaves."""
+
     tree: Tree
     likelihood: Ints  # (leaves, K) in units of 1 / LEVELS
 
 
 @record
 class PixelForest:
+    """Pixel trees, and the rule for which pixels they are asked about."""
+
     trees: list[PixelTree]
     sure: Floats  # (K,) a pixel to which the cells give a class this much is left as it is
 
@@ -75,7 +79,7 @@ NO_PIXEL_FOREST = PixelForest([], sure=np.zeros(0))
 def grow_pixel_forest(
     crops: list[Crop],
     local: dict[int, Floats],
-    shapes: MaskShapes,
+    shapes: ClassSizes,
     cell_size: float,
     tree_count: int,
     seed: int,
@@ -98,7 +102,7 @@ def grow_pixel_forest(
 
     size = min(SAMPLES_FOR_A_CLASS * class_count, areas.sum())
     rates = np.append(sampling_rates(areas, FOLDS * size), 0)
-    samples = Samples.draw(labels, folds, rates, np.random.default_rng(seed))
+    samples = TrainingPixels.draw(labels, folds, rates, np.random.default_rng(seed))
     rows = [each.features[samples.of_image(n).places] for n, each in enumerate(doubtful)]
     grow = partial(
         _grow_tree,
@@ -121,7 +125,7 @@ def grow_pixel_forest(
 
 def _grow_tree(
     table: Floats,
-    samples: Samples,
+    samples: TrainingPixels,
     class_count: int,
     size: int,
     seed: int,

@@ -43,7 +43,7 @@ def sampling_rates(areas: Floats, size: int) -> Floats:
 
 
 @record
-class Samples:
+class TrainingPixels:
     """N pixels of the training images, in the order of their images. Each field is (N,)."""
 
     images: Ints

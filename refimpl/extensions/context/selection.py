@@ -13,13 +13,15 @@ from refimpl.extensions.context.class_weights import keeping_strokes
 from refimpl.extensions.context.location import location_prior
 from refimpl.extensions.context.model import ContextModel
 from refimpl.extensions.context.samples import FOLDS
-from refimpl.extensions.context.search import Search
+from refimpl.extensions.context.search import ChoiceSearch
 from refimpl.imaging.resizing import resize
 
 SMOOTHINGS, SPREADS = (1, 3, 5), (0, 2, 8)  # in cells
 PIXEL_SMOOTHINGS, PIXEL_SPREADS = (0, 1, 2), (0, 2, 4)  # in steps
 PIXEL_WEIGHTS = 0.0, 0.4, 0.8
-STROKES_PIXEL_WEIGHT = 0.6  # strokes avoid the borders, where the pixel forest would show its worth
+# Strokes avoid the borders, where the pixel forest would show its worth, so it starts out ahead.
+# It may yield to the cells among several classes, which near features often cannot tell apart.
+STROKES_PIXEL_WEIGHTS, STROKES_GAIN = (0.6, 0.3), 0.03
 GLOBAL_WEIGHTS, LOCATION_WEIGHTS = (0.0, 1.0), (0.0, 0.5, 1.0)
 # The priors of a whole scene tie a model to its framing, so they must gain clearly. With few images
 # they must gain more, since neighbouring slices or frames flatter them.
@@ -28,7 +30,7 @@ BORDER_SHARE = 0.25  # pixels are tried if a band one cell wide could be this mu
 
 
 def choose_smoothing(
-    search: Search, local: dict[int, Floats], colours: dict[int, Floats], contrast: float
+    search: ChoiceSearch, local: dict[int, Floats], colours: dict[int, Floats], contrast: float
 ) -> dict[int, Floats]:
     """Given the held-out labels of each image's cells, return them as they are best smoothed."""
 
@@ -45,7 +47,7 @@ def choose_smoothing(
     return smoothed(search.choices)
 
 
-def pixels_may_pay(search: Search, cell_size: float) -> bool:
+def pixels_may_pay(search: ChoiceSearch, cell_size: float) -> bool:
     """Whether some class is so thin, or so well found, that its errors lie along its border."""
     if search.parameters["pixel_weight"] is not None:
         return search.parameters["pixel_weight"] > 0
@@ -54,7 +56,9 @@ def pixels_may_pay(search: Search, cell_size: float) -> bool:
     return search.has_strokes or bool((border_band > BORDER_SHARE * errors).any())
 
 
-def choose_pixels(search: Search, maps: list[Floats], images: list[Array], contrast: float) -> None:
+def choose_pixels(
+    search: ChoiceSearch, maps: list[Floats], images: list[Array], contrast: float
+) -> None:
     """Weigh the pixel forest's held-out `maps` against the cells' labels."""
     local = search.evidence
     smoothed: dict[int, Floats] = {}
@@ -68,16 +72,20 @@ def choose_pixels(search: Search, maps: list[Floats], images: list[Array], contr
         pixels = smoothed[steps] if choices.pixel_weight else None
         return _product(choices.factors(local, pixels, np.ones(1, np.float32), None).values())
 
-    first_weight = STROKES_PIXEL_WEIGHT if search.has_strokes else PIXEL_WEIGHTS[-1]
-    search.choose("pixel_weight", [first_weight], product)
-    search.choose(
-        "pixel_smoothing", PIXEL_SPREADS if search.choices.spread else PIXEL_SMOOTHINGS, product
-    )
-    if not search.has_strokes:
+    steps = PIXEL_SPREADS if search.choices.spread else PIXEL_SMOOTHINGS
+    if search.has_strokes:
+        weights = STROKES_PIXEL_WEIGHTS if local.shape[1] > 2 else STROKES_PIXEL_WEIGHTS[:1]
+        search.choose("pixel_weight", weights, product, STROKES_GAIN)
+        search.choose("pixel_smoothing", steps, product)
+    else:  # the blur is chosen first, and with the pixel forest at its loudest
+        search.choose("pixel_weight", PIXEL_WEIGHTS[-1:], product)
+        search.choose("pixel_smoothing", steps, product)
         search.choose("pixel_weight", PIXEL_WEIGHTS, product)
 
 
-def choose_scene_priors(search: Search, data: TrainingSet, image_wide: dict[int, Floats]) -> None:
+def choose_scene_priors(
+    search: ChoiceSearch, data: TrainingSet, image_wide: dict[int, Floats]
+) -> None:
     """Weigh the global and the location prior against the evidence so far."""
     so_far = search.evidence
     others = (
@@ -99,7 +107,7 @@ def choose_scene_priors(search: Search, data: TrainingSet, image_wide: dict[int,
         search.choose(name, tried, product, least_gain)
 
 
-def keep_strokes(search: Search, model: ContextModel) -> ContextModel:
+def keep_strokes(search: ChoiceSearch, model: ContextModel) -> ContextModel:
     """A user's strokes must keep their labels, even where two classes look alike."""
     held_out = search.held_out
     unweighted = replace(model, class_weights=np.ones_like(search.weights))

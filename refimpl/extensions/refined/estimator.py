@@ -19,7 +19,7 @@ from refimpl.extensions.refined.cues import (
     resized,
     texture_energy,
 )
-from refimpl.extensions.refined.merging import Regions, log_odds, merge_levels
+from refimpl.extensions.refined.merging import RegionSums, log_odds, merge_levels
 from refimpl.imaging.colour import lightness
 from refimpl.imaging.resizing import resize
 from refimpl.imaging.watershed import basins, border_lines
@@ -57,7 +57,7 @@ class RefinedContours(ContourDetector):
         # Here, and not on the workers: all the trees take less time than starting a process.
         return closed_contours(*self.measure(layers, Workers(progress=workers.progress)), WEIGHTS)
 
-    def measure(self, layers: Floats, workers: Workers) -> tuple[Ints, Regions]:
+    def measure(self, layers: Floats, workers: Workers) -> tuple[Ints, RegionSums]:
         """Cut layers (H, W, C) into basins (H, W), and measure those and their borders."""
         shape, channels = layers.shape[:2], layers.shape[2]
         half, fine, middle, coarse = (_grid(shape, cell) for cell in (2, 4, 8, 16))
@@ -96,10 +96,10 @@ class RefinedContours(ContourDetector):
         }
         relief = [share * resize(cues[name], shape) for name, share in RELIEF.items()]
         finest = basins(np.sum(relief, axis=0))
-        return finest, Regions.of(finest, cues, light, leaves)
+        return finest, RegionSums.of(finest, cues, light, leaves)
 
 
-def closed_contours(finest: Ints, regions: Regions, weights: Mapping[str, float]) -> Floats:
+def closed_contours(finest: Ints, regions: RegionSums, weights: Mapping[str, float]) -> Floats:
     """A map (H, W) of lines one pixel wide. The scale is the same for every image."""
     own, merged = log_odds(regions, weights), merge_levels(regions, weights)
     return border_lines(finest, expit(OWN_SHARE * own + (1 - OWN_SHARE) * merged))

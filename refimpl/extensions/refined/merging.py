@@ -15,7 +15,7 @@ GONE = -1
 
 
 @record
-class Regions:
+class RegionSums:
     """n regions and the E borders between them. Every measure is a sum, so that merging adds."""
 
     pairs: Ints  # (E, 2)
@@ -64,7 +64,7 @@ class Regions:
             "region size": np.log(np.minimum(self.areas[a], self.areas[b]) / self.areas.sum()),
         }
 
-    def without(self, borders: Ints) -> "Regions":
+    def without(self, borders: Ints) -> "RegionSums":
         """Merge the two regions of each of these borders. No two of them may share a region."""
         owner = np.arange(len(self.areas))
         owner[self.pairs[borders, 1]] = self.pairs[borders, 0]
@@ -74,7 +74,7 @@ class Regions:
         border = np.full(len(stays) + 1, GONE)  # the last entry keeps what is GONE so
         border[:-1][stays] = kept
         members = csr_matrix((np.ones(len(region), np.float32), (region, np.arange(len(region)))))
-        return Regions(
+        return RegionSums(
             pairs=pairs,
             lengths=np.bincount(kept, self.lengths[stays]),
             along={name: np.bincount(kept, total[stays]) for name, total in self.along.items()},
@@ -86,15 +86,15 @@ class Regions:
         )
 
 
-def log_odds(regions: Regions, weights: Mapping[str, float]) -> Floats:
+def log_odds(regions: RegionSums, weights: Mapping[str, float]) -> Floats:
     """That a person would draw each border, (E,)."""
     cues = regions.cues()
     return weights["bias"] + np.sum([weights[name] * cues[name] for name in cues], axis=0)
 
 
 def rounds(
-    regions: Regions, weights: Mapping[str, float]
-) -> Iterator[tuple[Regions, Floats, Ints]]:
+    regions: RegionSums, weights: Mapping[str, float]
+) -> Iterator[tuple[RegionSums, Floats, Ints]]:
     """Merge until one region is left. Yields the regions, `log_odds`, and the borders that go.
 
     A border goes if it is the weakest of both its regions, so one round makes many merges.
@@ -108,7 +108,7 @@ def rounds(
         regions = regions.without(going)
 
 
-def merge_levels(regions: Regions, weights: Mapping[str, float]) -> Floats:
+def merge_levels(regions: RegionSums, weights: Mapping[str, float]) -> Floats:
     """The log odds at which each border goes, (E,). No merge is weaker than one inside it."""
     levels = np.zeros(len(regions.pairs))
     inside = np.full(len(regions.areas), -np.inf)  # for each basin, the last merge of its region

@@ -7,12 +7,12 @@ from refimpl.oracle.operation import Operation
 from refimpl.oracle.operations import OPERATIONS
 from refimpl.oracle.starter.stubs import ADVICE, WORKED_EXAMPLE, description
 
-COMMANDS = ["refimpl check --module port.py"]
+COMMANDS = ["refimpl check --module port.py --small"]
 HEAD = f'''"""A port of refimpl's operations. Check it with
 
     {COMMANDS[0]}
 
-Add `--small` while your code is plain loops, `--only NAME` for one operation, and `--bench` to
+Leave out `--small` once your code is fast. Add `--only NAME` for one operation, and `--bench` to
 time it. Arguments are NumPy arrays of bool, int64 and float64, and plain numbers. A function that
 returns float32 is held to float32's tolerance.
 

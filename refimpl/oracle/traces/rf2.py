@@ -79,7 +79,7 @@ class Rf2Recording(Recording):
 
     def stepped(
         self,
-        move: swcut.Move,
+        move: swcut.StepResult,
         node: Floats,
         pair: Floats,
         bonds: Floats,

@@ -17,7 +17,7 @@ from refimpl.oracle.traces.watching import Watchers
 from refimpl.scrf.coherency import printed_split_score
 from refimpl.scrf.edges import forest_edges
 from refimpl.scrf.estimator import ContourForest
-from refimpl.scrf.node import Node
+from refimpl.scrf.node import NodePixels
 from refimpl.scrf.search import UNIT, Search
 
 MOST_NODES, MOST_FINALISTS = 31, 8  # a whole tree of the paper's depth; each costs a whole image
@@ -50,7 +50,13 @@ class ScrfRecording(Recording):
         self.candidates = tests
 
     def weighed(
-        self, scores: object, search: Search, node: Node, tests: object, weight: float, *_: object
+        self,
+        scores: object,
+        search: Search,
+        node: NodePixels,
+        tests: object,
+        weight: float,
+        *_: object,
     ) -> None:
         self.weight = weight
 
@@ -60,7 +66,7 @@ class ScrfRecording(Recording):
         best = np.argsort(-scores, kind="stable")[: min(MOST_FINALISTS, np.isfinite(scores).sum())]
         if self.trees or self.nodes == MOST_NODES or not len(best):
             return
-        node = Node(pixels, search.shape[:2])
+        node = NodePixels(pixels, search.shape[:2])
         exact = search.exact_scores(node, tests[best], self.weight)
         if not np.isfinite(exact).all():  # an estimate saw a gain where there is none
             return
