@@ -30,7 +30,7 @@ class ChannelUnits:
         """One test. The samples for which it holds go right.
 
         >>> test = SplitTests(DIFFERENCE, np.array([-1, 2, 0]), np.array([0, 0, 0]), 0, 40)
-        >>> Channels(["L"], zero=np.array([10]), step=np.array([0.5])).question(test)
+        >>> ChannelUnits(["L"], zero=np.array([10]), step=np.array([0.5])).question(test)
         'L[1 up, 2 right] - L[here] >= 20'
         """
         a, b, channel = self._probe(test.first), self._probe(test.second), test.first[2]

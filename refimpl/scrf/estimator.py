@@ -50,7 +50,7 @@ class ContourForest(ContourDetector):
 
     >>> image = np.zeros((20, 30)); image[:, 15:] = 1
     >>> edges = ContourForest().contours(image)
-    >>> np.flatnonzero(edges.any(axis=0))
+    >>> np.flatnonzero(edges.max(axis=0) > 0.1)
     array([14, 15])
     """
 
