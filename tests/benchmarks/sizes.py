@@ -66,7 +66,7 @@ def main(root, *methods):
                 data = linked(pairs, copies, folder / f"{method}{len(pairs) * copies}")
                 cost = measure("train", *data, "-o", model, "--classes=msrc21", "--method", method)
                 print(f"train {method}, {len(pairs) * copies} images | {cost}", flush=True)
-            cells = [measure("predict", model, x, "-o", out) for x in inputs]
+            cells = [measure("predict", model, x, "-o", out, "--scale=fit") for x in inputs]
             print("predict", method, "|", " | ".join(cells), flush=True)
 
 
