@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from refimpl import CombinedSegmenter
-from refimpl.extensions.combined.regions import joint_beliefs, node_terms
+from refimpl.extensions.combined.region_terms import joint_beliefs, node_terms
 from refimpl.files.datasets.msrc import read_split
 from refimpl.imaging.resizing import resized_argmax
 from refimpl.metrics.labels import label_scores

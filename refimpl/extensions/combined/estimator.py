@@ -10,8 +10,9 @@ from refimpl.base.parameters import parameter
 from refimpl.base.report import TrainingReport
 from refimpl.base.training_set import TrainingSet
 from refimpl.base.workers import Workers
+from refimpl.extensions.combined.edge_patterns import learn_words
 from refimpl.extensions.combined.model import CombinedModel
-from refimpl.extensions.combined.regions import (
+from refimpl.extensions.combined.region_terms import (
     FLOOR,
     LabelledRegions,
     joint_beliefs,
@@ -21,11 +22,10 @@ from refimpl.extensions.combined.regions import (
 )
 from refimpl.extensions.combined.scene import Scene
 from refimpl.extensions.combined.storage import STORAGE
-from refimpl.extensions.combined.words import learn_words
+from refimpl.extensions.context.choice_search import ChoiceSearch
 from refimpl.extensions.context.estimator import ContextForest
 from refimpl.extensions.context.model import ContextModel
-from refimpl.extensions.context.samples import FOLDS, fold_map
-from refimpl.extensions.context.search import ChoiceSearch
+from refimpl.extensions.context.training_pixels import FOLDS, fold_map
 from refimpl.extensions.region_sources import CONTOUR_METHODS, RandomForestField
 from refimpl.forest.histograms import normalise
 from refimpl.imaging.resizing import resize

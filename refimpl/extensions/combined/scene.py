@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from refimpl.arrays import Array, Floats, Ints, Shape, record
-from refimpl.extensions.combined.words import WORDS, edge_patterns
+from refimpl.extensions.combined.edge_patterns import WORDS, edge_patterns
 from refimpl.extensions.context.channels import cell_channels
 from refimpl.extensions.context.model import ContextModel
 from refimpl.forest.histograms import normalise

@@ -12,7 +12,12 @@ from refimpl.base.training_set import TrainingSet
 from refimpl.base.workers import Workers
 from refimpl.extensions.context.channels import SIDED, cell_channels
 from refimpl.extensions.context.layout import CELLS_IN_A_SCENE, Layout
-from refimpl.extensions.context.samples import FOLDS, TrainingPixels, fold_map, sampling_rates
+from refimpl.extensions.context.training_pixels import (
+    FOLDS,
+    TrainingPixels,
+    fold_map,
+    sampling_rates,
+)
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.histograms import global_labels, leaf_histograms, normalise

@@ -14,6 +14,7 @@ from refimpl.base.workers import Workers
 from refimpl.errors import InputError
 from refimpl.extensions.context.cell_forest import CellForest, CellTree, TrainingCells
 from refimpl.extensions.context.channels import cell_colours
+from refimpl.extensions.context.choice_search import ChoiceSearch
 from refimpl.extensions.context.choices import contrast_of
 from refimpl.extensions.context.held_out import HeldOut
 from refimpl.extensions.context.layout import ClassSizes, Layout, widest_reach
@@ -21,8 +22,6 @@ from refimpl.extensions.context.location import location_prior
 from refimpl.extensions.context.mirroring import sides_are_alike
 from refimpl.extensions.context.model import ContextModel
 from refimpl.extensions.context.pixel_forest import NO_PIXEL_FOREST, grow_pixel_forest
-from refimpl.extensions.context.samples import FOLDS, fold_map
-from refimpl.extensions.context.search import ChoiceSearch
 from refimpl.extensions.context.selection import (
     choose_pixels,
     choose_scene_priors,
@@ -31,6 +30,7 @@ from refimpl.extensions.context.selection import (
     pixels_may_pay,
 )
 from refimpl.extensions.context.storage import STORAGE
+from refimpl.extensions.context.training_pixels import FOLDS, fold_map
 from refimpl.structured.product import ProductSegmenter
 
 MOST_TREES, PIXEL_TREES = 16, 8  # more gain little

@@ -8,7 +8,7 @@ import numpy as np
 from refimpl.arrays import Array, Bools, Floats, Ints, Shape, record
 from refimpl.base.tiling import Window, tiles
 from refimpl.base.training_set import TrainingSet
-from refimpl.extensions.context.samples import (
+from refimpl.extensions.context.training_pixels import (
     FOLDS,
     NO_FOLD,
     TrainingPixels,

@@ -6,7 +6,7 @@ from refimpl.arrays import Array
 from refimpl.extensions.context.cell_forest import CellForest
 from refimpl.extensions.context.channels import mirrored
 from refimpl.extensions.context.held_out import HeldOut
-from refimpl.extensions.context.samples import fold_map
+from refimpl.extensions.context.training_pixels import fold_map
 
 CLEAR_LOSS = 0.15  # in one class's Jaccard; chance moves a rare class's by about half of this
 

@@ -13,7 +13,7 @@ from refimpl.extensions.context.cell_forest import LEVELS, as_bytes
 from refimpl.extensions.context.held_out import Crop
 from refimpl.extensions.context.layout import ClassSizes
 from refimpl.extensions.context.pixel_features import pixel_features
-from refimpl.extensions.context.samples import FOLDS, TrainingPixels, sampling_rates
+from refimpl.extensions.context.training_pixels import FOLDS, TrainingPixels, sampling_rates
 from refimpl.forest.canvas import Canvas
 from refimpl.forest.classifier import class_gain, pixel_tree
 from refimpl.forest.histograms import leaf_histograms, normalise

@@ -8,12 +8,12 @@ import numpy as np
 
 from refimpl.arrays import Array, Floats
 from refimpl.base.training_set import TrainingSet
+from refimpl.extensions.context.choice_search import ChoiceSearch
 from refimpl.extensions.context.choices import Choices
 from refimpl.extensions.context.class_weights import keeping_strokes
 from refimpl.extensions.context.location import location_prior
 from refimpl.extensions.context.model import ContextModel
-from refimpl.extensions.context.samples import FOLDS
-from refimpl.extensions.context.search import ChoiceSearch
+from refimpl.extensions.context.training_pixels import FOLDS
 from refimpl.imaging.resizing import resize
 
 SMOOTHINGS, SPREADS = (1, 3, 5), (0, 2, 8)  # in cells
