@@ -66,7 +66,8 @@ class ClassPalette:
     def in_words(self, distribution: Floats, most: int = 4) -> str:
         """The likeliest classes of a distribution (K,).
 
-        >>> ClassPalette.of(np.arange(3), ["sky", "hill", "ball"]).in_words(np.array([0.25, 0, 0.75]))
+        >>> classes = ClassPalette.of(np.arange(3), ["sky", "hill", "ball"])
+        >>> classes.in_words(np.array([0.25, 0, 0.75]))
         'ball 0.75, sky 0.25'
         """
         likeliest = np.argsort(-distribution, kind="stable")[:most]
