@@ -239,5 +239,5 @@ def test_a_field_has_the_ancestors_evidence_just_if_that_has_weight(weight):
 
 def test_boxes_are_learned_at_the_scale_that_is_set():
     model = RandomForestField(trees=1, regions=3, scale="fit")
-    model.fit_boxes([np.eye(16)], [[(0, 0, 6, 6, 1)]])
+    model.fit_boxes([np.eye(16), np.eye(32)], [[(0, 0, 6, 6, 1)]] * 2)
     assert model.working_image(np.eye(32)).shape[:2] == (16, 16)

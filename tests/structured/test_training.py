@@ -73,7 +73,8 @@ def test_samples_lie_on_the_grid_and_a_rare_class_gets_more(step):
     draws = np.array([sample_grid(data, step, 2 * 200, rng)[0] for _ in range(20)])
     assert (draws == on_grid)[:, mask <= 0].all() and draws[:, mask == 2].all()
     assert draws[:, mask == 1].sum(axis=1).mean() == pytest.approx(200, rel=0.06)
-    assert sample_grid(data, step, 2, rng)[0][99, 99]
+    lone_pixel = TrainingSet([], [mask], 4)
+    assert all(sample_grid(lone_pixel, step, 1, rng)[0][99, 99] for _ in range(20))
     half_of_fewest = TrainingSet([], [np.zeros((step, step), np.int16)], 1)
     assert sample_grid(half_of_fewest, step, 2, rng)[0][2, 2]
 
@@ -165,7 +166,7 @@ def test_a_leaf_sums_up_its_own_samples(rng, balanced):
 
     sizes = np.bincount(labels.local, minlength=3)
     assert tables.prior == pytest.approx(sizes / 36)
-    assert len(tables.histogram) == 4
+    assert len(tables.histogram) == len(tables.patch) == len(tables.votes) == 4
     for leaf in range(4):
         samples = np.flatnonzero(leaves == leaf)
         local = labels.local[samples]
