@@ -95,8 +95,9 @@ class Mutant:
     node: ast.AST
 
     def __str__(self):
-        place = f"{self.path.parent.name}/{self.path.name}:{self.node.lineno} {self.function}"
-        return f"{place}: {ast.unparse(self.node)}  ->  {ast.unparse(changed(self.node))}"
+        file, node = f"{self.path.parent.name}/{self.path.name}", self.node
+        change = f"{ast.unparse(node)}  ->  {ast.unparse(changed(node))}"
+        return f"{file}:{node.lineno}:{node.col_offset + 1} {self.function}: {change}"
 
     def install(self):
         """Replace the function's code in this process, for all who have already imported it."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from refimpl import InputError
 from refimpl.forest.canvas import Canvas
-from refimpl.forest.gains import covariance, entropy, gaussian_entropy
+from refimpl.forest.gains import covariance, entropy, gaussian_entropy, information_gain
 from refimpl.forest.histograms import global_labels, leaf_histograms, one_hot, side_sums
 from refimpl.forest.splits import KINDS, VALUE
 from refimpl.forest.tree import Tree, forest_average
@@ -88,7 +88,9 @@ def test_a_leaf_counts_its_classes_and_averages_its_images(rng):
 
 @given(rngs, st.integers(1, 3))
 def test_entropies_take_batches_and_weights_of_any_size(rng, m):
-    roots, weights = rng.normal(size=(4, m, m + 2)), rng.random((4, m)) / m
-    spreads = roots @ roots.swapaxes(1, 2)
-    assert gaussian_entropy(spreads) == pytest.approx([*map(loops.gaussian_entropy, spreads)])
+    roots, weights = rng.normal(size=(1, 4, m, m + 2)), rng.random((4, m)) / m
+    spreads = roots @ roots.swapaxes(2, 3)
+    assert gaussian_entropy(spreads)[0] == pytest.approx([*map(loops.gaussian_entropy, spreads[0])])
     assert entropy(weights) == pytest.approx([*map(loops.entropy, weights)])
+    sides = 1.5 * weights[:2] / weights[:2].sum()
+    assert information_gain(*sides) == pytest.approx(loops.information_gain(*sides))
