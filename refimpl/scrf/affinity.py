@@ -8,7 +8,6 @@ from scipy.sparse.linalg import eigsh
 from refimpl.arrays import Floats, Ints
 
 FLOOR = 1e-12  # keeps a pixel with no links from dividing by zero
-EIGEN_TOLERANCE = 1e-3  # k-means needs the eigenvectors only roughly
 KMEANS_SAMPLE = 2000  # pixels enough to place the centres
 
 
@@ -48,7 +47,8 @@ def spectral_clusters(paths: Ints, count: int, partners: int, rng: np.random.Gen
     links = links + links.T
     scale = sparse.diags_array(np.maximum(links.sum(axis=1), FLOOR) ** -0.5)
     normalised, start = scale @ links @ scale, rng.random(size)
-    _, vectors = eigsh(normalised, min(count, size - 1), which="LA", tol=EIGEN_TOLERANCE, v0=start)
+    # At full precision, or a repeated eigenvalue, which is what separate parts give, is missed.
+    _, vectors = eigsh(normalised, min(count, size - 1), which="LA", v0=start)
     points = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), FLOOR)
     sample = points[rng.integers(size, size=KMEANS_SAMPLE)]
     centres, _ = kmeans(sample, count, seed=rng)

@@ -88,7 +88,7 @@ def test_a_tree_that_never_split_does_not_spoil_the_clusters():
     paths = np.zeros((40, 2, 2), int)
     paths[:, 0, 1] = 1 + half
     found = spectral_clusters(paths, 2, 12, np.random.default_rng(0))
-    assert set(found) == {0, 1}
+    assert np.array_equal(found == found[0], half == 0)
 
 
 @pytest.mark.parametrize("depth", range(1, 5))

@@ -67,7 +67,7 @@ class TrainingCells:
 
     def without_sides(self) -> Self:
         """Drop the channels that tell left from right."""
-        return replace(self, channels=[grid[..., :-SIDED].copy() for grid in self.channels])
+        return replace(self, channels=[grid[..., :-SIDED] for grid in self.channels])
 
     def canvas(self, chosen: Ints, layout: Layout, rng: np.random.Generator) -> tuple[Canvas, Ints]:
         """A canvas with half of the images mirrored, and those of `chosen` that fit on it."""
