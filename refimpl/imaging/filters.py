@@ -64,19 +64,30 @@ def without_hot_pixels(image: Floats) -> Floats:
     """Clip each channel of (H, W, C) whose range is much widened by isolated pixels."""
     if image[..., 0].size == 1:
         return image
-    low, high = -_highest_pair(-image), _highest_pair(image)
-    widened = np.ptp(image, axis=(0, 1)) > HOT_PIXEL_RANGE * np.ptp([low, high], axis=0).max()
+    low, high = _reached_by_a_pair(image)
+    full_range = _highest(image) - _lowest(image)
+    widened = full_range > HOT_PIXEL_RANGE * np.abs(high - low).max()
     if not (widened.any() and (low < high).any()):  # if all else is flat, they are the picture
         return image
     return np.where(widened, image.clip(low, high), image)
 
 
-def _highest_pair(image: Floats) -> Floats:
-    """The highest value, in each channel, that two touching pixels both reach."""
+def _reached_by_a_pair(image: Floats) -> tuple[Floats, Floats]:
+    """The lowest and the highest value, in each channel, that two touching pixels both reach."""
     touching = [
         (image[1:], image[:-1]),
         (image[:, 1:], image[:, :-1]),
         (image[1:, 1:], image[:-1, :-1]),
         (image[1:, :-1], image[:-1, 1:]),
     ]
-    return np.max([np.minimum(a, b).max(axis=0).max(axis=0) for a, b in touching if a.size], axis=0)
+    lows = [_lowest(np.maximum(a, b)) for a, b in touching if a.size]
+    highs = [_highest(np.minimum(a, b)) for a, b in touching if a.size]
+    return np.min(lows, axis=0), np.max(highs, axis=0)
+
+
+def _lowest(image: Floats) -> Floats:
+    return image.min(axis=0).min(axis=0)  # ten times as fast as both axes at once
+
+
+def _highest(image: Floats) -> Floats:
+    return image.max(axis=0).max(axis=0)
