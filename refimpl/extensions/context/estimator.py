@@ -53,7 +53,7 @@ class ContextForest(ProductSegmenter[ContextModel]):
     storage = STORAGE
 
     trees: int | None = parameter(
-        None, "trees T in each forest; if unset, 8 to 16, by the number of classes", int, low=1
+        None, "trees T, of which the pixel forest has at most 16; if unset, 8 to 16", int, low=1
     )
     depth: int = parameter(24, "greatest depth D", low=1)
     min_leaf: int | None = parameter(
@@ -111,7 +111,13 @@ class ContextForest(ProductSegmenter[ContextModel]):
         if pixels_may_pay(search, forest.layout.cell_size):
             trees = self.trees or (MOST_TREES if shapes.are_strokes else PIXEL_TREES)
             pixels, maps = grow_pixel_forest(
-                held_out.crops, local, shapes, forest.layout.cell_size, trees, self.seed, workers
+                held_out.crops,
+                local,
+                shapes,
+                forest.layout.cell_size,
+                min(trees, MOST_TREES),
+                self.seed,
+                workers,
             )
             choose_pixels(search, maps, [crop.pixels for crop in held_out.crops], contrast)
         native_weights = search.weights
