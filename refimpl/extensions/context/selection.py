@@ -18,7 +18,8 @@ from refimpl.imaging.resizing import resize
 
 SMOOTHINGS, SPREADS = (1, 3, 5), (0, 2, 8)  # in cells
 PIXEL_SMOOTHINGS, PIXEL_SPREADS = (0, 1, 2), (0, 2, 4)  # in steps
-PIXEL_WEIGHTS = 0.0, 0.4, 0.8
+# What is near changes less from one batch of images to the next, so the cells must gain clearly.
+PIXEL_WEIGHTS, CELLS_GAIN = (0.8, 0.4), 0.01
 # Strokes avoid the borders, where the pixel forest would show its worth, so it starts out ahead.
 # It may yield to the cells among several classes, which near features often cannot tell apart.
 STROKES_PIXEL_WEIGHTS, STROKES_GAIN = (0.6, 0.3), 0.03
@@ -78,9 +79,10 @@ def choose_pixels(
         search.choose("pixel_weight", weights, product, STROKES_GAIN)
         search.choose("pixel_smoothing", steps, product)
     else:  # the blur is chosen first, and with the pixel forest at its loudest
-        search.choose("pixel_weight", PIXEL_WEIGHTS[-1:], product)
+        search.choose("pixel_weight", PIXEL_WEIGHTS[:1], product)
         search.choose("pixel_smoothing", steps, product)
-        search.choose("pixel_weight", PIXEL_WEIGHTS, product)
+        search.choose("pixel_weight", PIXEL_WEIGHTS, product, CELLS_GAIN)
+        search.choose("pixel_weight", [0.0, search.choices.pixel_weight], product)
 
 
 def choose_scene_priors(
