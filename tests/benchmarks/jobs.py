@@ -1,4 +1,4 @@
-"""Two jobs beside one, by the clock, best of two: python -m tests.benchmarks.jobs MSRC"""
+"""Two jobs beside one, by the clock, best of several: python -m tests.benchmarks.jobs MSRC"""
 
 import sys
 import timeit
@@ -19,7 +19,8 @@ def main(root):
     }
 
     def seconds(name, **where):
-        return min(timeit.repeat(lambda: work[name](**where), number=1, repeat=2))
+        repeat = 6 if name == "contours" else 2  # one image is over in a second
+        return min(timeit.repeat(lambda: work[name](**where), number=1, repeat=repeat))
 
     alone = {name: seconds(name) for name in work}
     for name in work:

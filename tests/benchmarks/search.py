@@ -13,7 +13,7 @@ import numpy as np
 from refimpl import ContourForest
 from refimpl.files.images import read_image
 from refimpl.forest.grower import grow
-from refimpl.imaging.resizing import shrink
+from refimpl.imaging.resizing import resize_bytes
 from refimpl.scrf.node import NodePixels
 from refimpl.scrf.search import Search
 
@@ -51,7 +51,7 @@ def compare(layers, seed):
 def main(*paths):
     for path in paths:
         image = read_image(path)
-        layers = ContourForest().layers(shrink(image, (len(image) // 2, image.shape[1] // 2)))
+        layers = ContourForest().layers(resize_bytes(image, (len(image) // 2, image.shape[1] // 2)))
         nodes = np.vstack([compare(layers, seed) for seed in range(TREES)])
         (best, slow), *screens = nodes.transpose(1, 2, 0)
         for name, (found, fast) in zip(["thorough", "quick"], screens):
