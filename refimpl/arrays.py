@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias, TypeVar, dataclass_transform
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -19,7 +20,6 @@ Record = TypeVar("Record")
 def record(cls: type[Record]) -> type[Record]:
     """A frozen dataclass that may hold large arrays: it prints their shapes, and equals itself.
 
-    >>> import numpy as np
     >>> @record
     ... class Table:
     ...     counts: Counts
@@ -28,7 +28,15 @@ def record(cls: type[Record]) -> type[Record]:
     Table(counts=<uint8 (500, 3)>, names=<2 of str>)
     """
     cls.__repr__ = _outline  # type: ignore[method-assign]
+    cls.__setstate__ = _set_aligned  # type: ignore[attr-defined]
     return dataclass(frozen=True, eq=False, repr=False)(cls)
+
+
+def _set_aligned(instance: Any, state: dict[str, Any]) -> None:
+    """Unpickle. Dask may deliver an array at an odd address, which `take` would copy every time."""
+    for name, value in state.items():
+        is_array = isinstance(value, np.ndarray)
+        vars(instance)[name] = np.require(value, requirements="A") if is_array else value
 
 
 def _outline(instance: Any) -> str:

@@ -21,6 +21,7 @@ from refimpl.base import processes
 from refimpl.base.workers import Workers
 from refimpl.demo.scenes import landscape
 from refimpl.files.output import atomic_write
+from refimpl.forest.canvas import Canvas
 
 IMAGES, MASKS = zip(*(landscape(np.random.default_rng(seed), (40, 56)) for seed in range(4)))
 
@@ -144,3 +145,11 @@ def test_windows_gets_no_more_processes_than_it_can_wait_on(monkeypatch):
     monkeypatch.setattr(processes, "ProcessPoolExecutor", lambda jobs, **_: nullcontext(jobs))
     with processes.pool_for(abs, 128) as size:
         assert size == 61
+
+
+def test_a_record_aligns_the_arrays_that_it_is_sent():
+    odd = np.frombuffer(bytes(range(9)), np.int16, offset=1).reshape(2, 2, 1)
+    buffers = []
+    message = pickle.dumps(Canvas(odd, np.arange(4)), protocol=5, buffer_callback=buffers.append)
+    received = pickle.loads(message, buffers=buffers).values
+    assert received.flags.aligned and not odd.flags.aligned and (received == odd).all()
