@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from refimpl import RefinedContours
 from refimpl.demo.scenes import disc, noise
-from refimpl.extensions.refined.cues import RARE, leaf_contrast, leaf_histograms, random_tree
+from refimpl.extensions.refined.cues import RARE, leaf_contrast, leaf_shares, random_tree
 from refimpl.extensions.refined.estimator import WEIGHTS
 from refimpl.extensions.refined.merging import RegionSums, merge_levels, rounds
 from refimpl.imaging.hierarchy import region_hierarchy
@@ -28,7 +28,7 @@ def test_trees_on_one_layer_cut_it_into_different_intervals_of_like_size():
 def test_leaf_contrast_sees_a_change_of_mix_and_not_the_grain():
     y, x = np.indices((16, 64))
     leaves = (x + y) % 2 + 2 * (x >= 32)  # two chequerboards, with no leaf in common
-    contrast = leaf_contrast(leaf_histograms(leaves, (4, 16)))[0]
+    contrast = leaf_contrast(leaf_shares(leaves, (4, 16)))[0]
     kernel = np.exp(-(np.arange(-2, 3) ** 2) / (2 * 0.8**2))
     share = np.cumsum(kernel / kernel.sum())  # of the right board, in cells 6 to 10
     g, h = (np.array([1 - s, 1 - s, s, s]) / 2 + RARE for s in (share[0], share[2]))

@@ -1,8 +1,6 @@
 """The second half of training: steps that each measure some choices on held-out pixels."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -15,6 +13,7 @@ from refimpl.extensions.context.location import location_prior
 from refimpl.extensions.context.model import ContextModel
 from refimpl.extensions.context.training_pixels import FOLDS
 from refimpl.imaging.resizing import resize
+from refimpl.structured.priors import posterior
 
 SMOOTHINGS, SPREADS = (1, 3, 5), (0, 2, 8)  # in cells
 PIXEL_SMOOTHINGS, PIXEL_SPREADS = (0, 1, 2), (0, 2, 4)  # in steps
@@ -71,7 +70,7 @@ def choose_pixels(
                 choices.smooth_pixels(each, image, contrast) for each, image in zip(maps, images)
             )
         pixels = smoothed[steps] if choices.pixel_weight else None
-        return _product(choices.factors(local, pixels, np.ones(1, np.float32), None).values())
+        return posterior([*choices.factors(local, pixels, np.ones(1, np.float32), None).values()])
 
     steps = PIXEL_SPREADS if search.choices.spread else PIXEL_SMOOTHINGS
     if search.has_strokes:
@@ -99,7 +98,7 @@ def choose_scene_priors(
     holds = search.held_out.read_cells({i: prior[None, None] for i, prior in image_wide.items()})
 
     def product(choices: Choices) -> Floats:
-        return _product(choices.factors(so_far, None, holds, location).values())
+        return posterior([*choices.factors(so_far, None, holds, location).values()])
 
     # Only whole images that are held out can show what the priors are worth on a new one.
     are_scenes = len(data.labels) >= FOLDS and search.parameters["scale"] != "native"
@@ -113,13 +112,10 @@ def keep_strokes(search: ChoiceSearch, model: ContextModel) -> ContextModel:
     """A user's strokes must keep their labels, even where two classes look alike."""
     held_out = search.held_out
     unweighted = replace(model, class_weights=np.ones_like(search.weights))
-    products = (_product(unweighted.factors(crop.pixels).values()) for crop in held_out.crops)
+    products = (posterior([*unweighted.factors(crop.pixels).values()]) for crop in held_out.crops)
     seen = held_out.read_pixels(map(resize, products, (c.labels.shape for c in held_out.crops)))
     weights = keeping_strokes(search.weights, seen, held_out)
-    jaccard = np.where(held_out.unseen, held_out.jaccard(search.evidence * weights), np.nan)
-    search.weights, search.jaccard = weights, jaccard
-    return replace(model, class_weights=weights, native_class_weights=weights, jaccard=jaccard)
-
-
-def _product(factors: Iterable[Floats]) -> Floats:
-    return reduce(np.multiply, factors)
+    search.weights, search.jaccard = weights, held_out.jaccard(search.evidence * weights)
+    return replace(
+        model, class_weights=weights, native_class_weights=weights, jaccard=search.unseen_jaccard
+    )

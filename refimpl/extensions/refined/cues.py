@@ -4,6 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Floats, Ints, Shape
+from refimpl.forest.histograms import leaf_histograms
 from refimpl.imaging.resizing import resize
 
 BLUR = 0.8  # in cells of the grid at hand; about the least that makes a slope isotropic
@@ -29,16 +30,16 @@ def random_tree(layers: Floats, depth: int, rng: np.random.Generator) -> Ints:
     return node.reshape(layers.shape[1:])
 
 
-def leaf_histograms(leaves: Ints, grid: Shape) -> Floats:
+def leaf_shares(leaves: Ints, grid: Shape) -> Floats:
     """The share of each leaf in each cell of a grid no finer than `leaves`: (B, *grid).
 
-    >>> leaf_histograms(np.array([[0, 0, 0, 1]]), (1, 2))[:, 0]
+    >>> leaf_shares(np.array([[0, 0, 0, 1]]), (1, 2))[:, 0]
     array([[1. , 0.5],
            [0. , 0.5]], dtype=float32)
     """
     rows, columns = (np.arange(old) * new // old for old, new in zip(leaves.shape, grid))
     cell, cells = rows[:, None] * grid[1] + columns, grid[0] * grid[1]
-    counts = np.bincount((leaves * cells + cell).ravel(), minlength=(leaves.max() + 1) * cells)
+    counts = leaf_histograms(leaves.ravel(), cell.ravel(), leaves.max() + 1, cells)
     histograms = counts.reshape(-1, *grid).astype(np.float32)
     return histograms / histograms.sum(axis=0)
 

@@ -14,7 +14,7 @@ from refimpl.extensions.refined.cues import (
     blurred,
     gradient_norm,
     leaf_contrast,
-    leaf_histograms,
+    leaf_shares,
     random_tree,
     resized,
     texture_energy,
@@ -77,9 +77,9 @@ class RefinedContours(ContourDetector):
             by_both = random_tree(both, self.depth, rng)
             return (
                 by_both.astype(np.uint8),
-                leaf_contrast(leaf_histograms(by_colour, fine)),
-                leaf_contrast(leaf_histograms(by_colour, coarse)),
-                leaf_contrast(leaf_histograms(by_both, middle)),
+                leaf_contrast(leaf_shares(by_colour, fine)),
+                leaf_contrast(leaf_shares(by_colour, coarse)),
+                leaf_contrast(leaf_shares(by_both, middle)),
             )
 
         seeds = np.random.SeedSequence(self.seed).spawn(self.trees)
