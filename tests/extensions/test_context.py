@@ -10,6 +10,7 @@ from refimpl.demo.scenes import disc, look_alikes, membranes
 from refimpl.extensions.context.channels import cell_channels, cell_colours, mirrored
 from refimpl.extensions.context.layout import ClassSizes, Layout, widest_reach
 from refimpl.extensions.context.pixel_features import pixel_features
+from refimpl.extensions.context.training_pixels import fold_map
 from refimpl.imaging.filters import spread_within_edges
 from refimpl.imaging.resizing import enlarged_part, interpolate, resize, resize_labels
 
@@ -96,6 +97,20 @@ def test_the_choices_are_saved_and_each_can_be_set(crops, tmp_path):
     assert other.predict(image).mean() > 1.1 * (mask == 1).mean()
     with pytest.raises(InputError, match="class_weights has 3 values"):
         ContextForest(class_weights=[1, 2, 3]).fit([image], [mask == 1])
+
+
+def test_a_training_image_is_judged_by_trees_that_have_not_seen_it():
+    """The labels are random, so only a tree that has learned an image by heart can know them."""
+    rng = np.random.default_rng(0)
+    images, masks = list(rng.random((5, 16, 16))), list(rng.integers(2, size=(5, 16, 16)))
+    model = ContextForest(trees=8, min_leaf=1, mirror=False, pixel_weight=0).fit(images, masks)
+    forest = model.learned.cells
+    for index, (image, mask) in enumerate(zip(images, masks)):
+        channels = cell_channels(model.working_image(image), forest.layout)
+        seen = forest.predict(channels)[0]
+        unseen = forest.predict_held_out(channels, fold_map(index, 5, channels.shape))[0]
+        assert (seen.argmax(axis=-1) == mask).mean() > 0.9
+        assert (unseen.argmax(axis=-1) == mask).mean() < 0.65
 
 
 def test_nothing_is_learned_from_noise_and_the_report_says_so():
